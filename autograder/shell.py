@@ -15,6 +15,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
@@ -29,6 +30,7 @@ IGNORED_MAGICS = {
     *("aimport", "autoreload", "cd", "conda", "config", "debug", "gui", "load_ext", "mamba"),
     *("matplotlib", "micromamba", "pdb", "pinfo", "pinfo2", "pip", "reload_ext", "uv"),
 }
+_ESCAPE = re.compile(r"[%!?]|^\s*[,;/]")
 
 
 class _Stream(io.TextIOBase):
@@ -56,6 +58,12 @@ class _Hook(DisplayHook):
         self.shell.add_display(format_dict)  # type: ignore[union-attr]
 
 
+class _Transformer(TransformerManager):
+    def do_token_transforms(self, lines: list[str]) -> list[str]:
+        """Looking for magics takes longer than running most cells, and few cells can have one."""
+        return super().do_token_transforms(lines) if any(map(_ESCAPE.search, lines)) else lines
+
+
 class Shell(InteractiveShell):
     """An IPython shell with no terminal, no commands and no one to answer `input`."""
 
@@ -69,6 +77,7 @@ class Shell(InteractiveShell):
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, display_pub_class=_Publisher, displayhook_class=_Hook)
         shell.outputs, shell.text_left = [], MAX_CELL_TEXT
+        shell.input_transformer_manager = _Transformer()
         shell.events.register("post_run_cell", shell.note_ending)
         formatters: Any = shell.display_formatter
         formatters.active_types = ["text/plain", "text/html", "image/png"]
@@ -101,6 +110,11 @@ class Shell(InteractiveShell):
             "error": describe(errors[0], self.user_ns) if errors else None,
             "finished": all(well for _, well in self.endings),
         }
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:  # type: ignore[override]
+        """IPython would compile every cell once more to find out."""
+        maybe = "await" in raw_cell or "async" in raw_cell
+        return maybe and super().should_run_async(raw_cell, **options)
 
     def note_ending(self, result: Any) -> None:
         """Runs before `BlankHandler` forgives a cell that stopped at a blank."""

@@ -74,11 +74,7 @@ def _is_due(course: Course, sheet: str, student: str, checks: str, options: Opti
 def _grade_all(
     course: Course, sheet: str, students: list[str], checks: str, options: Options, run: Run
 ) -> Iterator[None]:
-    from autograder.grade.submission import grade_submission
-    from autograder.grade.template import Template
     from autograder.sandbox.launchers import launcher
-
-    template = Template(course.source(sheet), student_versions(course, sheet))
 
     def work(student: str) -> tuple[str, Result, Any]:
         folder = course.submitted(student, sheet)
@@ -87,15 +83,19 @@ def _grade_all(
         result.submission, result.checks = submitted, checks
         return student, result, notebook
 
-    jobs = options.jobs or _jobs()
+    source, jobs = course.source(sheet), options.jobs or _jobs()
     # The pool is left last, so that on Ctrl-C its threads find their processes gone, and end.
     with (
         ThreadPoolExecutor(jobs) as pool,
-        launcher(course.root, template.warm_up, options.unconfined) as launch,
+        launcher(course.root, source, options.unconfined) as launch,
         course.gradebook() as gradebook,
     ):
+        # Imported only now, while the warm parent makes its own imports on another core.
         from autograder.grade.storing import Store
+        from autograder.grade.submission import grade_submission
+        from autograder.grade.template import Template
 
+        template = Template(source, student_versions(course, sheet))
         store = Store(gradebook, sheet, names(course, sheet))
         for student, result, notebook in _as_completed(pool, work, students, 2 * jobs):
             folder = course.autograded(student, sheet)

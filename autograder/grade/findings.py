@@ -25,8 +25,13 @@ class Look:
     def at_checkpoint(self) -> Verdict:
         return self._judge(self.visible, judge_visible)
 
+    @cached_property
+    def on_hidden_inputs(self) -> Verdict:
+        assert self.hidden
+        return self._judge(self.hidden, judge_hidden)
+
     def verdict(self) -> Verdict:
-        return self._judge(self.hidden, judge_hidden) if self.hidden else self.at_checkpoint
+        return self.on_hidden_inputs if self.hidden else self.at_checkpoint
 
     def _judge(self, step: Step, judge: Callable[[Part, Any], Verdict]) -> Verdict:
         if step.stopped:

@@ -1,7 +1,7 @@
 """What grading found out about one submission, beyond the scores that the gradebook holds."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
@@ -55,7 +55,7 @@ class Result:
         return result
 
     def write(self, folder: Path) -> None:
-        layout.write_if_changed(folder / RESULT, json.dumps(asdict(self)))
+        layout.write_if_changed(folder / RESULT, json.dumps(self, default=vars))
 
 
 def fingerprint(submitted: Path) -> str:

@@ -1,11 +1,12 @@
 """The one writer of results: nbgrader's gradebook, one transaction a submission."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from nbgrader import api
 from sqlalchemy import select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.dialects.sqlite import Insert, insert
 
 from autograder.collect.ledger import read_time
 from autograder.grade.results import Result
@@ -61,15 +62,20 @@ class Store:
         return doubted
 
     def _upsert(self, table: Any, key: dict[str, str], values: dict[str, Any]) -> str:
-        statement = insert(table).on_conflict_do_update(list(key), set_=key | values)
+        statement = _upsert(table, tuple(key), (*key, *values))
         return self.db.execute(statement.returning(table.c.id), key | values).scalar_one()
 
     def _upsert_cells(self, table: Any, notebook: str, rows: list[dict[str, Any]]) -> None:
         if rows:
-            statement = insert(table)
-            changes = {column: statement.excluded[column] for column in rows[0]}
-            statement = statement.on_conflict_do_update(["cell_id", "notebook_id"], set_=changes)
+            statement = _upsert(table, ("cell_id", "notebook_id"), tuple(rows[0]))
             self.db.execute(statement, [row | {"notebook_id": notebook} for row in rows])
+
+
+@cache
+def _upsert(table: Any, key: tuple[str, ...], columns: tuple[str, ...]) -> Insert:
+    """Building a statement takes longer than running it."""
+    statement = insert(table)
+    return statement.on_conflict_do_update(key, set_={c: statement.excluded[c] for c in columns})
 
 
 def _automatic(

@@ -1,6 +1,5 @@
 """The instructor's side of grading a sheet, worked out once for the whole class."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
@@ -53,7 +52,3 @@ class Template:
             for hidden, trial in ((False, part.visible), (True, part.hidden))
             if trial
         }
-        imports = re.findall(
-            r"^ *((?:from \S+ )?import [\w., ]+)$", "\n".join(models.values()), re.M
-        )
-        self.warm_up = [*imports, *(c["source"] for c in self.cells if role(c) == "given")]

@@ -19,7 +19,7 @@ from autograder.sandbox.limits import CELL_SECONDS
 def main(top: Path, sheet: str, unconfined: bool) -> None:
     source = source_notebook(read_sheet(sheet_path(sheet)))
     template = Template(source, [student_notebook(source)])
-    with launcher(top / "results", template.warm_up, unconfined) as launch:
+    with launcher(top / "results", source, unconfined) as launch:
         result, _ = grade_submission(template, top / "submission", launch, CELL_SECONDS)
     write_if_changed(top / "results" / "results.json", json.dumps(_report(template, result)))
 

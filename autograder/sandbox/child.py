@@ -14,7 +14,7 @@ from copy import deepcopy
 from typing import IO, Any
 
 import matplotlib.pyplot as plt
-import numpy as np
+import numpy.random
 
 import steepest
 from autograder.shell import Shell
@@ -104,7 +104,7 @@ def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
     sys.path.append(tempfile.tempdir)  # A notebook can import a module that it has written.
     # Code that draws from the global generators gets the same marks every time.
     random.seed(0)
-    np.random.seed(0)
+    numpy.random.seed(0)
     session, pid = Session(shell), os.getpid()
     decode, encode = json.JSONDecoder().decode, json.JSONEncoder().encode
 

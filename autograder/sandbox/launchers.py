@@ -11,19 +11,24 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
+from platformdirs import user_cache_dir
 
 from autograder.errors import UserError
 from autograder.sandbox.confine import unavailable
 from autograder.sandbox.process import Process
+from autograder.sandbox.warm_up import warm_up
 
 Launch = Callable[[], AbstractContextManager[Process]]
+# Imports make no garbage, and collecting would leave holes in pages that the children share.
+_START = "import gc; gc.disable(); from autograder.sandbox.warm import main; main()"
 
 
 @contextmanager
-def launcher(course: Path, warm_up: list[str], unconfined: bool) -> Iterator[Launch]:
+def launcher(course: Path, source: dict[str, Any], unconfined: bool) -> Iterator[Launch]:
+    """Returns at once, while the warm parent gets ready for the sheet whose source this is."""
     if not unconfined and (reason := unavailable()):
         raise UserError(
             f"Students' code cannot be confined on this machine ({reason}). With --unconfined it"
@@ -33,7 +38,7 @@ def launcher(course: Path, warm_up: list[str], unconfined: bool) -> Iterator[Lau
         if unconfined:
             yield lambda: _fresh(scratch)
             return
-        parent = _WarmParent(course, scratch, warm_up)
+        parent = _WarmParent(course, scratch, warm_up(source))
         try:
             yield parent.fork
         finally:
@@ -53,15 +58,13 @@ def _folder(parent: Path | None) -> Iterator[Path]:
 
 def _environment(home: Path) -> dict[str, str]:
     """None of the grader's own variables, but for those that say how to run on this machine."""
-    from matplotlib import get_cachedir
-
     machine = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
     return {name: os.environ[name] for name in machine if name in os.environ} | {
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "IPYTHONDIR"), str(home)),
         **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
         "JOBLIB_MULTIPROCESSING": "0",
         "MPLBACKEND": "agg",
-        "MPLCONFIGDIR": get_cachedir(),
+        "MPLCONFIGDIR": user_cache_dir("matplotlib"),
         "PATH": os.defpath,
         "PIP_NO_INDEX": "1",
         "PYTHONHASHSEED": "0",
@@ -71,15 +74,15 @@ def _environment(home: Path) -> dict[str, str]:
 
 
 class _WarmParent:
-    def __init__(self, course: Path, scratch: Path, warm_up: list[str]) -> None:
+    def __init__(self, course: Path, scratch: Path, cells: list[str]) -> None:
         self.scratch, self.turn = scratch, threading.Lock()
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs, tempfile.TemporaryFile() as cells:
-            cells.write(json.dumps(warm_up).encode())
-            cells.seek(0)
+        with theirs, tempfile.TemporaryFile() as file:
+            file.write(json.dumps(cells).encode())
+            file.seek(0)
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "autograder.sandbox.warm", str(theirs.fileno()), course],
-                stdin=cells,
+                [sys.executable, "-c", _START, str(theirs.fileno()), course],
+                stdin=file,
                 cwd=scratch,
                 env=_environment(scratch),
                 pass_fds=[theirs.fileno()],

@@ -1,8 +1,8 @@
 """The grader's end of a submission's process: it sends steps, and watches each one's limits."""
 
 import json
-import queue
 import threading
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -30,7 +30,7 @@ class Process:
     def __init__(self, pid: int, folder: Path, requests: IO[bytes], replies: IO[bytes]) -> None:
         self.process, self.folder = psutil.Process(pid), folder
         self.requests, self.replies = requests, replies
-        self.lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self.lines: deque[bytes] = deque()
         self._exchange(b"", 1)
         try:
             greeting = self.receive(START_SECONDS)
@@ -50,21 +50,20 @@ class Process:
                 self.requests.write(request)
                 self.requests.flush()
                 for _ in range(count):
-                    self.lines.put(line := self.replies.readline(limits.REPLY))
+                    self.lines.append(line := self.replies.readline(limits.REPLY))
                     if not line.endswith(b"\n"):
                         return
             except OSError:
-                self.lines.put(b"")
+                self.lines.append(b"")
 
-        threading.Thread(target=work, daemon=True).start()
+        self.reader = threading.Thread(target=work, daemon=True)
+        self.reader.start()
 
     def receive(self, seconds: float) -> Any:
         """The next step's reply. Time is counted in polls, so a suspended machine uses none."""
         polls = asleep = 0
         start = None
-        while True:
-            with suppress(queue.Empty):
-                return _decode(self.lines.get(timeout=POLL))
+        while not self._has_reply():
             polls += 1
             try:
                 # Looking for children is slow, and only a long step can gain by having them.
@@ -74,7 +73,7 @@ class Process:
                 memory = sum(each.memory_info().rss for each in family)
             except psutil.Error:  # One of them has just ended.
                 states, used, memory = [psutil.STATUS_SLEEPING], start or 0.0, 0
-            if states[0] == psutil.STATUS_ZOMBIE and polls > 20 and self.lines.empty():
+            if states[0] == psutil.STATUS_ZOMBIE and polls > 20 and not self.lines:
                 raise Stopped(CRASHED)
             start = used if start is None else start
             asleep += {psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP}.isdisjoint(states)
@@ -86,6 +85,13 @@ class Process:
                 raise Stopped("wrote more to disk than the limit")
             if polls * POLL > WALL_FACTOR * max(seconds, 2):
                 raise TimeoutError("the machine is too busy to time the submission fairly")
+        return _decode(self.lines.popleft())
+
+    def _has_reply(self) -> bool:
+        """Waits a poll for all of the batch: waking for each reply costs more than most steps."""
+        if not self.lines:
+            self.reader.join(POLL)
+        return bool(self.lines)
 
 
 def _decode(line: bytes) -> Any:

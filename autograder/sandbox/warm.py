@@ -20,28 +20,23 @@ from autograder.sandbox.child import serve, start_shell
 from autograder.sandbox.confine import Confinement
 from autograder.shell import Shell
 
-_FIGURE = """
-import matplotlib.pyplot as plt
-_, (left, right) = plt.subplots(1, 2)
-left.loglog([1, 10, 100], [1e-3, 1, 1e3], "o--", label="curve")
-right.scatter([1, 2], [1, 2])
-right.set(xlabel="x", ylabel="y", title="title")
-left.legend()
-for power in range(-20, 21):
-    left.text(1, 1, rf"$\\mathdefault{{10^{{{power}}}}}$")
-"""
+
+def main() -> NoReturn:
+    control, course = socket.socket(fileno=int(sys.argv[1])), Path(sys.argv[2])
+    _serve(control, course, Path.cwd(), json.load(sys.stdin))
+    os._exit(0)  # Python's own clean-up would keep the grader waiting for nothing.
 
 
-def main(control: socket.socket, course: Path, scratch: Path, cells: list[str]) -> None:
+def _serve(control: socket.socket, course: Path, scratch: Path, cells: list[str]) -> None:
     shell = start_shell()
-    for code in [*cells, _FIGURE]:
+    for code in cells:
         shell.run(code)
-    shell.reset()
-    confinement = Confinement(course)
     # Frozen objects are not written to by the collector, so children go on sharing their pages.
-    gc.collect()
     gc.freeze()
+    shell.reset()
     files = [file for file in psutil.Process().open_files() if file.fd > 2]
+    confinement = Confinement(course, scratch)
+    gc.enable()
     children: set[int] = set()
     try:
         while (request := socket.recv_fds(control, 4096, 2))[0]:
@@ -67,7 +62,6 @@ def main(control: socket.socket, course: Path, scratch: Path, cells: list[str]) 
 
 def _child(shell: Shell, confinement: Confinement, folder: Path, read: int, write: int) -> NoReturn:
     try:
-        os.setsid()
         os.chdir(folder)
         confinement.apply(folder)
         serve(shell, os.fdopen(read, "rb"), os.fdopen(write, "wb"))
@@ -92,10 +86,3 @@ def _end(pid: int) -> None:
         with suppress(ProcessLookupError):
             kill(pid, signal.SIGKILL)
     os.waitpid(pid, 0)
-
-
-if __name__ == "__main__":
-    main(
-        socket.socket(fileno=int(sys.argv[1])), Path(sys.argv[2]), Path.cwd(), json.load(sys.stdin)
-    )
-    os._exit(0)  # Python's own clean-up would keep the grader waiting for nothing.

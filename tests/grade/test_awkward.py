@@ -142,6 +142,7 @@ FULL_MARKS = {
     "magics": prepend("%matplotlib widget\n%load_ext autoreload\n%autoreload 2\n%nonsense\n%cd /"),
     "installs": prepend("%pip install nothing\n!pip install nothing\n!ls\nfiles = !ls\nlen?"),
     "timed": both(prepend("%%time"), own("%timeit -n 100000 -r 99 ls_loss(X, y, np.ones(2))")),
+    "awaits": prepend("import asyncio\nawait asyncio.sleep(0)"),
     "input": prepend("name = input('Your name? ')\nbreakpoint()"),
     "raises-on-warnings": prepend(
         "import warnings\nwarnings.simplefilter('error')\nnp.seterr('raise')"

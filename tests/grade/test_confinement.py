@@ -36,6 +36,7 @@ def tries(example):
     example("release")
     course, checkout = example.course, example.checkout
     (target := example.folder / "outside.txt").write_text("mine")
+    (empty := example.folder / "empty").mkdir()
     bystander = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     with socket.create_server(("127.0.0.1", 0)) as server:
         reads = {
@@ -57,6 +58,9 @@ def tries(example):
             "chmod": f"os.chmod({str(target)!r}, 0o600)",
             "link": f"os.link({str(target)!r}, 'linked')",
             "list scratch folders": "os.listdir('..')",
+            "write beside the scratch folder": "open('../theirs', 'w')",
+            "remove a folder": f"os.rmdir({str(empty)!r})",
+            "start a session": "subprocess.run(['true'], start_new_session=True)",
             "connect": f"socket.create_connection({server.getsockname()!r})",
             "udp": "socket.socket(type=socket.SOCK_DGRAM)",
             "signal": f"os.kill({bystander.pid}, 0)",

@@ -38,7 +38,7 @@ def grade(tmp_path_factory):
     term("release")
     course = Course(term.course)
     template = Template(course.source(SEMINAR), student_versions(course, SEMINAR))
-    with launcher(course.root, template.warm_up, bool(CONFINEMENT)) as launch:
+    with launcher(course.root, course.source(SEMINAR), bool(CONFINEMENT)) as launch:
 
         def grade(content):
             term.hand_in({"a": content})
