@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from autograder.collect.files import File
+from autograder.collect.folders import MAX_DEPTH, Folder, Known, class_folders
 from autograder.collect.ledger import Entry
 
 _MOODLE = re.compile(r"(.*?)(?:_([0-9]{1,12}))?_assignsubmission_[a-z0-9]+(?:_(.*))?", re.S)
@@ -28,6 +29,7 @@ _CANVAS = [
 _NOTEBOOK = re.compile(
     r"(.*?)\.ipynb(?: ?\(\d+\)|-[0-9a-f-]+)?(?:\.(?:txt|json|ipynb))*", re.I | re.S
 )
+_DATE = re.compile(r"20[2-9]\d(0[1-9]|1[0-2])[0-3]\d")
 _WORK = (".zip", ".pdf", ".py", ".html", ".docx")
 
 
@@ -55,15 +57,20 @@ def is_notebook(name: str) -> bool:
 
 
 def sort_out(
-    files: list[File], sheet: str, canvas_ids: Container[str], zipped: bool
+    files: list[File], sheet: str, canvas_ids: Container[str], known: Known, zipped: bool
 ) -> tuple[str, list[HandIn], list[File]]:
     """The layout, each student's files, and the files that are nobody's."""
     files = [file for file in files if not file.is_litter]
     layout, owners = "moodle", [_moodle(file) for file in files]
     if not any(owners):
         layout, owners = "canvas", [_canvas(file, canvas_ids) for file in files]
-        if not _is_canvas(files, owners):
-            layout, owners = "plain", _plain(files, sheet, int(_wrapped(files, sheet, zipped)))
+        if not _is_canvas(files, owners, canvas_ids):
+            work = [
+                f.parts for f in files if is_notebook(f.parts[-1]) or f.path[-4:].lower() == ".zip"
+            ]
+            wrapped = zipped and len({file.parts[0] for file in files}) == 1
+            shared = class_folders(work, sheet, known, wrapped)
+            layout, owners = "plain", _plain(files, sheet, shared)
     hand_ins: dict[tuple[str, str], HandIn] = {}
     strays = []
     for file, owner in zip(files, owners, strict=True):
@@ -94,29 +101,23 @@ def _canvas(file: File, known: Container[str]) -> Owner:
     return Entry("canvas", found["name"], found["user"]), upload
 
 
-def _is_canvas(files: list[File], owners: list[Owner]) -> bool:
+def _is_canvas(files: list[File], owners: list[Owner], known: Container[str]) -> bool:
     """A few plain names, such as those with a date, fit Canvas's pattern by chance."""
     found = [owner for owner in owners if owner]
     numbers, names = {e.number for e, _ in found}, {e.name for e, _ in found}
     folders = {upload.file.parts[:-1] for _, upload in found}
     others = sum(is_notebook(f.parts[-1]) for f, o in zip(files, owners, strict=True) if not o)
     in_own_folders = len(folders) > 1 and len(folders) >= len(numbers)
+    if all(_DATE.fullmatch(number) and number not in known for number in numbers):
+        return False
     return len(found) >= others and 2 * len(numbers) > len(names) and not in_own_folders
 
 
-def _wrapped(files: list[File], sheet: str, zipped: bool) -> bool:
-    """Whether a lone folder at the top is the class's, as zipping leaves it, or one student's."""
-    work = [f.parts for f in files if is_notebook(f.parts[-1]) or f.path.lower().endswith(".zip")]
-    below = {re.sub(r" ?\(\d+\)|-Copy\d+|\.ipynb.*", "", "".join(parts[1:2])) for parts in work}
-    if len({file.parts[0] for file in files}) > 1 or sheet in below:
-        return False
-    return len(below) >= (2 if zipped else 5)
-
-
-def _plain(files: list[File], sheet: str, depth: int) -> list[Owner]:
+def _plain(files: list[File], sheet: str, shared: set[Folder]) -> list[Owner]:
     """A folder is a student's, and so is a piece of work. Other files go with their namesakes."""
     stems, students = [], set()
     for file in files:
+        depth = min(len(file.parts), max(n for n in range(MAX_DEPTH) if file.parts[:n] in shared))
         top = unicodedata.normalize("NFC", "".join(file.parts[depth : depth + 1]))
         if file.is_folder or len(file.parts) > depth + 1:
             stem, is_work = top, True

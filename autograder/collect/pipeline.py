@@ -110,7 +110,7 @@ class _Run:
         report = self.report
         with files_in(path) as files:
             report.layout, hand_ins, strays = sort_out(
-                files, self.sheet, self.roster.canvas, zipped=path.is_file()
+                files, self.sheet, self.roster.canvas, self._is_known, zipped=path.is_file()
             )
             if not hand_ins:
                 raise UserError(
@@ -132,6 +132,9 @@ class _Run:
                     report.outcomes[student] = self._store(student, hand_in)
             finally:
                 write_ledger(self.course, self.sheet, self.ledger)
+
+    def _is_known(self, name: str) -> bool:
+        return name in self.ledger or bool(self.roster.find(name))
 
     def _check_download(self, path: Path, hand_ins: list[HandIn]) -> None:
         """Refuses zips within it that would fill the disk, and another sheet's download."""

@@ -1,4 +1,5 @@
 import os
+import re
 import zipfile
 
 import pytest
@@ -99,6 +100,36 @@ def test_a_lone_folder_is_one_students_or_the_classs(term):
         term.file(f"unzipped/class/{student}/hw.ipynb", term.notebook())
     term("collect", term.folder / "unzipped")
     assert list(term.work()) == ["ann", *"bcdef"]
+
+
+@pytest.mark.parametrize(
+    ("paths", "roster", "students"),
+    [
+        ("ann.ipynb late/bo.ipynb late/cy.ipynb", "", "ann bo cy"),
+        ("submissions/ann/hw.ipynb submissions/late/bo.ipynb", "", "ann bo"),
+        ("Group A/ann.ipynb Group A/bo.ipynb group2/hw.ipynb", "", "ann bo group2"),
+        ("{sheet}/ann/{sheet}.ipynb {sheet}/bo/{sheet}.ipynb", "", "ann bo"),
+        ("monday/ann.ipynb monday/bo.ipynb cy/a.ipynb cy/b.ipynb", "ann bo cy", "ann bo cy"),
+        (
+            " ".join(f"{d}/{d}{n}.ipynb" for d in "ab" for n in "12345"),
+            "",
+            "a1 a2 a3 a4 a5 b1 b2 b3 b4 b5",
+        ),
+        ("ann/a.ipynb ann/b.ipynb ann/c.ipynb ann/d.ipynb ann/e.ipynb", "ann", "ann"),
+        ("ann/draft.ipynb ann/final.ipynb bo.ipynb", "", "ann bo"),
+        (
+            "a_20270201_1200_hw.ipynb b_20270202_1315_hw.ipynb",
+            "",
+            "a_20270201_1200_hw b_20270202_1315_hw",
+        ),
+    ],
+)
+def test_a_class_may_be_sorted_into_folders(term, paths, roster, students):
+    for path in re.split(r"(?<=ipynb) ", paths.format(sheet=term.sheet)):
+        term.file(f"work/{path}", term.notebook(path))
+    options = ["--roster", term.file("r.csv", "\n".join(["id", *roster.split()]))] if roster else []
+    term("collect", term.folder / "work", *options)
+    assert list(term.work()) == students.split()
 
 
 def test_the_newest_worked_notebook_of_this_sheet_counts(term):
