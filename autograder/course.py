@@ -1,6 +1,7 @@
 """A term's course folder: an ordinary nbgrader one, with a few files of our own beside it."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -63,8 +64,14 @@ class Course:
         return self.root / "records" / sheet
 
     def students(self, sheet: str) -> list[str]:
-        """Those who handed something in."""
-        return sorted(path.parent.name for path in self.root.glob(f"submitted/*/{sheet}/"))
+        """Those who handed something in, or may have: a folder that cannot be read counts."""
+        folders = [path for path in self.root.glob("submitted/*") if path.is_dir()]
+        students = sorted(
+            path.name for path in folders if not os.access(path, os.X_OK) or (path / sheet).is_dir()
+        )
+        if garbled := [name for name in students if name != name.encode(errors="replace").decode()]:
+            raise UserError(f"Rename {garbled[0]!a} in submitted/: its name is not text.")
+        return students
 
     def gradebook(self) -> "Gradebook":
         """nbgrader's own, to use in a `with` block. Importing it takes a second."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader import api, utils
-from sqlalchemy import create_engine, delete, func, select, text, update
+from sqlalchemy import URL, create_engine, delete, func, select, text, update
 
 # Without these, finding one submission's rows reads the whole class's.
 _INDEXES = {"grade": "notebook_id", "comment": "notebook_id", "submitted_notebook": "assignment_id"}
@@ -15,7 +15,12 @@ _INDEXES = {"grade": "notebook_id", "comment": "notebook_id", "submitted_noteboo
 def open_gradebook(path: Path, course_id: str) -> api.Gradebook:
     if not path.exists():
         _create(path)
-    return api.Gradebook(f"sqlite:///{path}", course_id)
+    return api.Gradebook(_address(path), course_id)
+
+
+def _address(path: Path) -> Any:
+    """A marker who is saving a score holds the gradebook for a moment."""
+    return URL.create("sqlite", database=str(path), query={"timeout": "30"})
 
 
 def _create(path: Path) -> None:
@@ -25,7 +30,7 @@ def _create(path: Path) -> None:
 
     partial = path.with_suffix(".partial")
     partial.unlink(missing_ok=True)
-    engine = create_engine(f"sqlite:///{partial}")
+    engine = create_engine(_address(partial))
     with engine.begin() as connection:
         connection.execute(text("PRAGMA synchronous = OFF"))
         api.Base.metadata.create_all(connection)

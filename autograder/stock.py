@@ -6,6 +6,7 @@ from typing import Any
 from IPython import get_ipython
 
 from autograder.course import COURSE_ID
+from autograder.grade.results import RESULT
 from autograder.layout import HIDDEN_KEYS
 from steepest.checks.keys import read_key
 from steepest.checks.probes import Work
@@ -29,6 +30,8 @@ def configure(config: Any) -> None:
     from autograder.build.versions import ClearBlanks
 
     config.CourseDirectory.course_id = COURSE_ID
+    # nbgrader copies a student's other files to where our result is kept.
+    config.CourseDirectory.ignore.append(RESULT)
     config.GenerateAssignment.preprocessors = [
         ClearBlanks if step is ClearSolutions else step
         for step in GenerateAssignment.preprocessors.default()

@@ -1,5 +1,6 @@
 """The `steepest` command. Each command imports its stage when it runs, so `--help` is instant."""
 
+import sqlite3
 from typing import Any
 
 import typer
@@ -16,8 +17,17 @@ class Commands(TyperGroup):
         try:
             return super().invoke(ctx)
         except (UserError, OSError) as error:
-            typer.secho(f"Error: {error}", fg="red", err=True)
-            raise typer.Exit(1) from None
+            message = str(error)
+        except Exception as error:
+            # SQLAlchemy, which is slow to import, keeps SQLite's error as `orig`.
+            if not isinstance(cause := getattr(error, "orig", error), sqlite3.DatabaseError):
+                raise
+            message = (
+                f"The gradebook cannot be used ({cause}). Close any other program that has"
+                " gradebook.db open, or restore a copy of it, and run this again."
+            )
+        typer.secho(f"Error: {message}", fg="red", err=True)
+        raise typer.Exit(1)
 
 
 app = typer.Typer(

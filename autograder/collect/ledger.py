@@ -109,7 +109,10 @@ def parse_timestamp(text: str) -> datetime | None:
 
 def read_time(submitted: Path) -> datetime | None:
     path = submitted / TIMESTAMP
-    return parse_timestamp(path.read_text("utf-8", "replace")) if path.is_file() else None
+    try:
+        return parse_timestamp(path.read_text("utf-8", "replace")) if path.is_file() else None
+    except PermissionError:
+        return None
 
 
 def write_time(submitted: Path, time: datetime) -> None:

@@ -12,11 +12,13 @@ import psutil
 
 from autograder.build.pipeline import build_if_edited
 from autograder.collect import names
-from autograder.collect.ledger import TIMESTAMP
+from autograder.collect.ledger import TIMESTAMP, read_time
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grade.results import Result, checks_fingerprint, fingerprint
+from autograder.grade.results import Result, fingerprint
 from autograder.layout import write_if_changed
+from autograder.marks.scores import Scores
+from autograder.marks.staleness import WORK_CHANGED, Staleness
 from autograder.release.source import student_versions, update_source
 from autograder.sandbox import limits
 
@@ -49,30 +51,36 @@ def grade(course: Course, sheet: str, options: Options, show: Callable[[int, int
         raise UserError(f"Nothing is handed in. Run `steepest collect {sheet} PATH` first.")
     with course.lock():
         run = Run(notes=[*build_if_edited(sheet), *update_source(course, sheet)])
-        checks = checks_fingerprint(sheet)
-        due = [s for s in students if options.force or _is_due(course, sheet, s, checks, options)]
+        staleness = Staleness(course, sheet, Scores(course, sheet, course.source(sheet)))
+        due = [s for s in students if options.force or _is_due(staleness, s, options.seconds)]
         run.unchanged = len(students) - len(due)
         if due:
             show(0, len(due))
-            for _ in _grade_all(course, sheet, due, checks, options, run):
+            for _ in _grade_all(course, sheet, due, staleness, options, run):
                 run.graded += 1
                 show(run.graded, len(due))
     return run
 
 
-def _is_due(course: Course, sheet: str, student: str, checks: str, options: Options) -> bool:
-    result = Result.read(course.autograded(student, sheet))
+def _is_due(staleness: Staleness, student: str, seconds: float) -> bool:
+    course, sheet = staleness.course, staleness.sheet
+    result = Result.read(folder := course.autograded(student, sheet))
     return (
         result is None
         or result.retry
-        or result.checks != checks
-        or result.timeout not in (None, options.seconds)
-        or result.submission != fingerprint(course.submitted(student, sheet))
+        or result.timeout not in (None, seconds)
+        or bool(staleness.why(student, result))
+        or bool(result.parts) != (folder / f"{sheet}.ipynb").exists()
     )
 
 
 def _grade_all(
-    course: Course, sheet: str, students: list[str], checks: str, options: Options, run: Run
+    course: Course,
+    sheet: str,
+    students: list[str],
+    staleness: Staleness,
+    options: Options,
+    run: Run,
 ) -> Iterator[None]:
     from autograder.sandbox.launchers import launcher
 
@@ -80,7 +88,7 @@ def _grade_all(
         folder = course.submitted(student, sheet)
         submitted = fingerprint(folder)
         result, notebook = grade_submission(template, folder, launch, options.seconds)
-        result.submission, result.checks = submitted, checks
+        result.submission, result.checks = submitted, staleness.checks
         return student, result, notebook
 
     source, jobs = course.source(sheet), options.jobs or _jobs()
@@ -100,18 +108,20 @@ def _grade_all(
         for student, result, notebook in _as_completed(pool, work, students, 2 * jobs):
             folder = course.autograded(student, sheet)
             before = Result.read(folder)
-            path = folder / f"{sheet}.ipynb"
-            if notebook:
-                write_if_changed(path, json.dumps(notebook))
-            else:
-                path.unlink(missing_ok=True)
-                if before:  # To tell, once the file is mended, which marked answers have changed.
-                    result.answers, result.code = before.answers, before.code
+            if before and not notebook:
+                # To tell, once the file is mended, which marked answers have changed.
+                result.answers, result.code = before.answers, before.code
+            # With no result to compare, any answer of a new attempt may have changed.
+            new_attempt = not before and staleness.why(student, None) == WORK_CHANGED
             submitted = course.submitted(student, sheet)
-            if doubted := store.save(student, submitted, result, before):
+            if doubted := store.save(student, submitted, result, before, new_attempt):
                 run.doubted[student] = doubted
-            if (stamp := submitted / TIMESTAMP).is_file():
-                write_if_changed(folder / stamp.name, stamp.read_bytes())
+            if notebook:
+                write_if_changed(folder / f"{sheet}.ipynb", json.dumps(notebook))
+            else:
+                (folder / f"{sheet}.ipynb").unlink(missing_ok=True)
+            if read_time(submitted):
+                write_if_changed(folder / TIMESTAMP, (submitted / TIMESTAMP).read_bytes())
             # Written last: a run that is killed before this line grades the submission again.
             result.write(folder)
             run.repaired += bool(result.repairs)

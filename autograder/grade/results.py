@@ -1,6 +1,7 @@
 """What grading found out about one submission, beyond the scores that the gradebook holds."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -46,12 +47,13 @@ class Result:
 
     @classmethod
     def read(cls, folder: Path) -> "Result | None":
-        """The result in a student's autograded folder. Stock nbgrader leaves none."""
-        if not (folder / RESULT).exists():
+        """The result in a student's autograded folder, if whole. Stock nbgrader leaves none."""
+        try:
+            result = cls(**json.loads((folder / RESULT).read_bytes()))
+            for name, parts in result.parts.items():
+                result.parts[name] = [PartResult(**each) for each in parts]  # type: ignore[arg-type]
+        except (FileNotFoundError, ValueError, TypeError, AttributeError):
             return None
-        result = cls(**json.loads((folder / RESULT).read_bytes()))
-        for name, parts in result.parts.items():
-            result.parts[name] = [PartResult(**vars_) for vars_ in parts]  # type: ignore[arg-type]
         return result
 
     def write(self, folder: Path) -> None:
@@ -61,11 +63,12 @@ class Result:
 def fingerprint(submitted: Path) -> str:
     """Of the files in a student's submitted folder that could be their notebook."""
     digest = sha256()
-    for path in notebooks_in(submitted):
-        with path.open("rb") as file:
-            digest.update(path.name.encode(errors="replace"))
-            while chunk := file.read(1 << 20):
-                digest.update(chunk)
+    with suppress(OSError):  # Grading meets the same error, and reports it for this student.
+        for path in notebooks_in(submitted):
+            with path.open("rb") as file:
+                digest.update(path.name.encode(errors="replace"))
+                while chunk := file.read(1 << 20):
+                    digest.update(chunk)
     return digest.hexdigest()
 
 

@@ -12,7 +12,7 @@ from autograder.sandbox.process import CRASHED, Process, Stopped
 SECOND_CHANCE = 0.05
 MIN_SECONDS = 0.25
 MAX_HANGS = 10
-MAX_RESTARTS = 100
+MAX_STOPS = 100
 
 
 @dataclass
@@ -23,6 +23,7 @@ class Step:
     fallback: dict[str, Any] | None = None
     reply: Any = None
     stopped: str = ""
+    crashed_once: bool = False
 
 
 class Runner:
@@ -32,7 +33,7 @@ class Runner:
         self.launch, self.seconds, self.functions = launch, seconds, functions
         self.done: list[Step] = []
         self.suspects: set[str] = set()
-        self.hangs = self.restarts = 0
+        self.hangs = self.stops = 0
         self.stack = ExitStack()
         self.process: Process | None = None
 
@@ -46,8 +47,7 @@ class Runner:
             if self._attempt(self.process, steps):
                 return
             self.close()
-            self.restarts += 1
-            if self.restarts > MAX_RESTARTS or self.hangs > MAX_HANGS:
+            if self.stops > MAX_STOPS or self.hangs > MAX_HANGS:
                 raise TimeoutError("its code hangs or crashes in too many places to be graded")
 
     def close(self) -> None:
@@ -66,6 +66,11 @@ class Runner:
                 if not _well_formed(step, reply):
                     raise Stopped(CRASHED)
             except Stopped as stop:
+                # The system may have ended the process, so a step is blamed only if it recurs.
+                if str(stop) == CRASHED and not step.crashed_once:
+                    step.crashed_once = True
+                    return False
+                self.stops += 1
                 if step.stopped:
                     step.fallback = None
                 step.stopped = step.stopped or str(stop)

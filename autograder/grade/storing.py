@@ -24,15 +24,14 @@ class Store:
         self.graded = {cell.name: (cell.id, cell.max_score) for cell in notebook.grade_cells}
         self.answered = {cell.name: cell.id for cell in notebook.solution_cells}
 
-    def save(self, student: str, folder: Path, result: Result, before: Result | None) -> list[str]:
+    def save(
+        self, student: str, folder: Path, result: Result, before: Result | None, new_attempt: bool
+    ) -> list[str]:
         """Returns the cells whose manual mark is now in doubt, and back in the marker's queue."""
         name = {"last_name": self.names[student]} if student in self.names else {}
         self._upsert(api.Student.__table__, {"id": student}, name)
         handed_in = {"assignment_id": self.assignment, "student_id": student}
         time = (stamp := read_time(folder)) and stamp.replace(tzinfo=None)
-        # Stock nbgrader leaves no result to compare with, so only the time tells a new attempt.
-        stored = select(_SUBMISSION.c.timestamp).filter_by(**handed_in)
-        new_attempt = before is None and self.db.scalar(stored) != time
         submission = self._upsert(_SUBMISSION, handed_in, {"timestamp": time})
         notebook = self._upsert(
             api.SubmittedNotebook.__table__,

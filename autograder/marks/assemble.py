@@ -9,18 +9,15 @@ from autograder.collect.ledger import TIMESTAMP, read_time
 from autograder.collect.members import Members
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grade import results
 from autograder.grade.results import Result
 from autograder.lms.roster import Person, Roster
 from autograder.marks.groups import Group, groups_by_student
 from autograder.marks.late import UnknownLatenessError, share_lost
 from autograder.marks.rulings import Rulings
 from autograder.marks.scores import Exercise, Scores, add
+from autograder.marks.staleness import CHECKS_CHANGED, NOT_GRADED, WORK_CHANGED, Staleness
 
 Status = Literal["graded", "needs_marking", "needs_attention", "missing"]
-NOT_GRADED = "not graded yet. Run `steepest grade`"
-WORK_CHANGED = "the work has changed since it was graded. Run `steepest grade`"
-CHECKS_CHANGED = "the checks have changed since it was graded. Run `steepest grade`"
 SUPERSEDED = (
     "Moodle has a later attempt. Collect a new download with the worksheet as --roster,"
     " or keep this attempt with `steepest handed-in`"
@@ -99,9 +96,16 @@ class _Class:
         self.scores = Scores(course, sheet, source)
         self.rulings = Rulings.read(course, sheet)
         self.members = Members.read(course, sheet, roster)
-        self.checks = results.checks_fingerprint(sheet)
-        self.results = {student: self._outline(student) for student in self.members.submitted}
-        self.stale = {student: self._why_stale(student) for student in self.results}
+        self.results: dict[str, Result | None] = {}
+        self.stale: dict[str, str] = {}
+        staleness = Staleness(course, sheet, self.scores)
+        for student in self.members.submitted:
+            result = Result.read(course.autograded(student, sheet))
+            self.stale[student] = staleness.why(student, result)
+            # Only as much is held for the whole class as decides the groups.
+            self.results[student] = result and Result(
+                result.submission, names=result.names, ids=result.ids
+            )
         self.extensions: dict[str | None, list[dict[str, Any]]] = defaultdict(list)
         for student, extension in self.rulings.extensions.items():
             self.extensions[self.members.find(student)].append(extension)
@@ -110,30 +114,9 @@ class _Class:
         for student, extra in self.scores.extensions.items():
             self.extensions[student].append({"days": extra.total_seconds() / 86_400})
 
-    def _outline(self, student: str) -> Result | None:
-        """As much of a result as decides groups and staleness."""
-        whole = Result.read(self.course.autograded(student, self.sheet))
-        return whole and Result(whole.submission, whole.checks, names=whole.names, ids=whole.ids)
-
     def marks(self) -> Iterator[Marks]:
         groups = groups_by_student(self.members, self.results, self.limit, self.rulings.groups)
         return (self._marks(s, groups.get(s)) for s in sorted({*groups, *self.members.people}))
-
-    def _why_stale(self, student: str) -> str:
-        """Why the gradebook's scores are not those of the work as it now stands, if so."""
-        submitted = self.course.submitted(student, self.sheet)
-        if result := self.results[student]:
-            if result.submission != results.fingerprint(submitted):
-                return WORK_CHANGED
-            return CHECKS_CHANGED if result.checks != self.checks else ""
-        # Stock nbgrader keeps no fingerprint, so times must do.
-        graded = self.course.autograded(student, self.sheet) / f"{self.sheet}.ipynb"
-        if student not in self.scores.grades or not graded.exists():
-            return NOT_GRADED
-        if time := read_time(submitted):
-            return WORK_CHANGED if time != self.scores.times[student] else ""
-        written = (path.stat().st_mtime for path in results.notebooks_in(submitted))
-        return WORK_CHANGED if max(written, default=0) > graded.stat().st_mtime else ""
 
     def _marks(self, student: str, group: Group | None) -> Marks:
         submitter = group.submitter if group else ""

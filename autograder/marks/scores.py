@@ -97,6 +97,14 @@ class Scores:
         for student, cell, comment in database.execute(query, sheet):
             self._comments[student, cell] = comment
 
+    def holds(self, student: str, automatic: dict[str, float | None]) -> bool:
+        """Whether these are the student's automatic scores. A restored gradebook has others."""
+        grades = json.loads(self.grades.get(student, "{}"))
+        checks = (name for name, _, role, _ in self._cells if role == "check")
+        return student in self.times and all(
+            grades.get(f"{name}-check", [None])[0] == automatic.get(name) for name in checks
+        )
+
     def exercises(self, student: str = "") -> dict[str, Exercise]:
         """In the sheet's order. With no student, every score is unknown."""
         grades = json.loads(self.grades.get(student, "{}"))

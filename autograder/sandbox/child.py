@@ -1,7 +1,4 @@
-"""The process of one submission: it takes batches of steps, and answers each with a line of JSON.
-
-Run as a module, this is the fresh, unconfined process.
-"""
+"""The process of one submission: it takes batches of steps, and answers each in a line of JSON."""
 
 import json
 import os
@@ -118,7 +115,3 @@ def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
     for batch in requests:
         for step in decode(batch.decode()):
             reply(session.run(**step) if "code" in step else session.probe(**step))
-
-
-if __name__ == "__main__":
-    serve(start_shell(), os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))

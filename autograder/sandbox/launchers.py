@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -90,9 +91,11 @@ class _WarmParent:
             )
 
     def ask(self, word: object, *pipes: int) -> int:
-        with self.turn:
+        with self.turn, suppress(ConnectionError):
             socket.send_fds(self.control, [str(word).encode()], pipes)
-            return int(self.control.recv(64))
+            if answer := self.control.recv(64):
+                return int(answer)
+        raise RuntimeError("the process that starts each submission's has ended")
 
     @contextmanager
     def fork(self) -> Iterator[Process]:
@@ -107,6 +110,8 @@ class _WarmParent:
             try:
                 yield Process(pid, folder, requests, replies)
             finally:
+                with suppress(ProcessLookupError):  # The warm parent may be gone.
+                    os.killpg(pid, signal.SIGKILL)
                 self.ask(pid)
                 _close(requests, replies)
 
@@ -115,7 +120,7 @@ class _WarmParent:
 def _fresh(scratch: Path) -> Iterator[Process]:
     with _folder(scratch) as folder:
         child = subprocess.Popen(
-            [sys.executable, "-m", "autograder.sandbox.child"],
+            [sys.executable, "-m", "autograder.sandbox.fresh", str(os.getpid()), scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder,

@@ -1,14 +1,19 @@
 """Grading again: after a change, after a kill, and beside another grader."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from pathlib import Path
 
+import psutil
 import pytest
 
 from autograder.course import Course
-from support import CONFINEMENT, cell, edit, insert_after, nbgrader, new_cell
+from support import CONFINEMENT, cell, edit, insert_after, nbgrader, new_cell, run
 
 WRITTEN, CHECK = "mean-1-written", "mean-1-check"
 
@@ -86,8 +91,7 @@ def test_checks_can_be_fixed_added_and_removed_without_losing_manual_marks(examp
 def test_a_killed_run_resumes_and_a_second_grader_is_told_to_wait(example, right):
     slow = changed(right, "mean-2", "import time; time.sleep(0.7)")
     example.hand_in({f"s{n}": slow for n in range(8)})
-    command = [sys.executable, "-m", "autograder", "grade", "example", "--course", example.course]
-    with subprocess.Popen([*command, "--jobs", "1", *CONFINEMENT], cwd=example.checkout) as first:
+    with subprocess.Popen([*command(example), "--jobs", "1"], cwd=example.checkout) as first:
         while not example.result("s0"):
             assert first.poll() is None
             time.sleep(0.02)
@@ -96,6 +100,98 @@ def test_a_killed_run_resumes_and_a_second_grader_is_told_to_wait(example, right
     assert example.result("s7") is None
     assert "Graded 8" not in example.grade()
     assert [row["auto_score"] for row in example.marks().values()] == ["2"] * 8
+
+
+@pytest.mark.parametrize("stamped", [False, True])
+def test_marks_given_under_stock_nbgrader_do_not_pass_to_a_later_attempt(example, right, stamped):
+    def hand_in(notebooks, hour):
+        example.hand_in(notebooks)
+        for student in notebooks if stamped else ():
+            stamp = example.course / "submitted" / student / "example" / "timestamp.txt"
+            stamp.write_text(f"2027-02-01 {hour}:00:00.000000 UTC")
+
+    hand_in({"same": right, "replaced": right}, 10)
+    (example.course / "submitted/same/example/result.json").write_text("{}")
+    nbgrader("autograde", "example", cwd=example.course, PYTHONPATH=str(example.checkout))
+    assert not list(example.course.glob("autograded/*/*/result.json"))
+    for student in ("same", "replaced"):
+        mark(example, student, WRITTEN, 1)
+    hand_in({"replaced": changed(right, WRITTEN, "I do not know.")}, 11)
+    example.grade()
+    statuses = {student: row["status"] for student, row in example.marks().items()}
+    assert statuses == {"same": "graded", "replaced": "needs_marking"}
+
+
+def test_a_restored_gradebook_or_a_lost_file_is_noticed_and_mended(example, right):
+    example.hand_in({"a": changed(right, "mean-2", ""), "b": right, "c": right, "d": right})
+    example.grade()
+    backup = (database := example.course / "gradebook.db").read_bytes()
+    example.hand_in({"a": right})
+    example.grade()
+    database.write_bytes(backup)
+    (example.course / "autograded/b/example/result.json").write_text('{"scores": ')
+    (example.course / "autograded/c/example/example.ipynb").unlink()
+    assert example.marks()["a"]["auto_score"] == ""
+    assert "Graded 3 (0 repaired), 1 unchanged" in example.grade()
+    assert [row["auto_score"] for row in example.marks().values()] == ["3"] * 4
+    database.write_bytes(b"Not a database." * 100)
+    assert "Error: The gradebook cannot be used" in example.grade(ok=False)
+    database.unlink()
+    assert "Graded 4" in example.grade()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="root must give up its right to read all")
+def test_an_unreadable_file_stops_only_its_own_submission(example, right):
+    example.hand_in(dict.fromkeys(["file", "folder", "fine", "time"], right))
+    (example.course / "submitted/time/example/timestamp.txt").touch()
+    for path in ("file/example/example.ipynb", "folder", "time/example/timestamp.txt"):
+        (example.course / "submitted" / path).chmod(0)
+    plain = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+    output = run(*plain, *command(example), cwd=example.checkout)
+    (example.course / "submitted/folder").chmod(0o700)
+    assert output.count("grading failed (PermissionError") == 2
+    assert example.result("fine").scores == example.result("time").scores != {}
+
+
+def command(example, *options):
+    arguments = ["grade", "example", "--course", example.course, *(options or CONFINEMENT)]
+    return [sys.executable, "-m", "autograder", *arguments]
+
+
+def running(grader, name):
+    """The process of a submission, once it has made a file of this name in its folder."""
+    while grader.poll() is None:
+        for process in psutil.Process(grader.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                if Path(process.cwd(), name).exists():
+                    return process
+        time.sleep(0.02)
+    raise AssertionError("the grader ended first")
+
+
+def test_a_process_that_is_killed_from_outside_costs_no_mark(example, right):
+    slow = "open('begun', 'w'); import time; time.sleep(1)\n" + "".join(
+        cell(right, "mean-2")["source"]
+    )
+    example.hand_in({"a": changed(right, "mean-2", slow)})
+    with subprocess.Popen(command(example), cwd=example.checkout) as grader:
+        running(grader, "begun").kill()
+    assert example.result("a").scores == {"mean-1": 2, "mean-2": 1}
+
+
+@pytest.mark.parametrize("options", [CONFINEMENT, ["--unconfined"]], ids=["usual", "unconfined"])
+@pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGINT])
+def test_a_grader_that_is_stopped_leaves_nothing_running(example, right, options, end):
+    example.hand_in({"a": changed(right, "mean-2", "open('begun', 'w')\nwhile True: pass")})
+    arguments = command(example, "--cell-timeout", "1000", *options)
+    with subprocess.Popen(arguments, cwd=example.checkout) as grader:
+        process = running(grader, "begun")
+        grader.send_signal(end)
+    with suppress(psutil.NoSuchProcess):
+        while process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.02)
+            assert sum(process.cpu_times()[:2]) < 30
+    assert example.result("a") is None
 
 
 def test_an_endless_loop_gets_the_whole_limit_once(example, right):

@@ -90,6 +90,8 @@ class Class:
                 submitted = fingerprint(self.course.submitted(student, self.sheet))
                 result = Result(submitted, checks_fingerprint(self.sheet), ids=about.ids)
                 result.names = about.names
+                checks = (g for g in submission.notebooks[0].grades if g.name.endswith("-check"))
+                result.scores = {g.name.removesuffix("-check"): g.auto_score for g in checks}
                 result.write(self.course.autograded(student, self.sheet))
                 gradebook.db.commit()
 

@@ -114,6 +114,7 @@ def test_unknown_scores_and_what_settles_them(term):
     marks = change(f"{written}-written", needs_manual_grade=False, extra_credit=1)
     assert (marks.total, marks.exercises[written].comments) == (marks.max_total + 1, ["Neat."])
     marks.result.attention = ["the check failed"]
+    marks.result.scores[check.removesuffix("-check")] = None
     marks.result.write(term.course.autograded("ann", term.sheet))
     marks = change(check, auto_score=None, needs_manual_grade=True)
     assert (marks.attention, marks.auto_score, marks.total) == (["the check failed"], None, None)
@@ -252,32 +253,25 @@ def test_a_markers_flag_is_shown(term):
     assert "ann: flagged by a marker" in term("export", "-o", term.folder / "o.csv")
 
 
-def regraded(term, kind, before, **marked):
-    """Ann's status once a cell of this kind is marked, and she is then stored with full scores."""
+def regraded(term, **marked):
+    """Ann's status once a check is marked, and she is then stored with full scores."""
     exercises = term.marks()["ann"].exercises.values()
-    name = next(e.name for e in exercises if getattr(e, kind))
+    name = next(e.name for e in exercises if e.check)
     result = Result(scores={e.name: e.check.max_points for e in exercises if e.check})
     with term.course.gradebook() as gradebook:
         for grade in gradebook.find_submission_notebook(term.sheet, term.sheet, "ann").grades:
-            if grade.name == f"{name}-{kind}":
+            if grade.name == f"{name}-check":
                 for column, value in marked.items():
                     setattr(grade, column, value)
             elif grade.name.endswith("-written"):
                 grade.manual_score = 0
         gradebook.db.commit()
         folder = term.course.submitted("ann", term.sheet)
-        Store(gradebook, term.sheet, {}).save("ann", folder, result, before)
+        Store(gradebook, term.sheet, {}).save("ann", folder, result, Result(), False)
     return term.marks()["ann"].status
 
 
 def test_extra_credit_is_not_added_to_a_score_that_has_moved(term):
     hand_in(term, {"ann": ""}, roster="")
-    assert regraded(term, "check", Result(), extra_credit=1) == "graded"
-    assert regraded(term, "check", Result(), auto_score=0, extra_credit=1) == "needs_marking"
-
-
-def test_marks_given_under_stock_nbgrader_do_not_pass_to_a_later_attempt(term):
-    hand_in(term, {"ann": ""}, roster="")
-    assert regraded(term, "written", None, manual_score=1) == "graded"
-    term.file(term.course.submitted("ann", term.sheet) / "timestamp.txt", "2027-02-01 09:00:00 UTC")
-    assert regraded(term, "written", None, manual_score=1) == "needs_marking"
+    assert regraded(term, extra_credit=1) == "graded"
+    assert regraded(term, auto_score=0, extra_credit=1) == "needs_marking"
