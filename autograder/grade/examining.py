@@ -3,18 +3,15 @@
 There are three rounds. The cells run, with each probe at its checkpoint. What failed gets a second
 look at the end of the notebook, in case its answer came later. Only then are hidden inputs sent,
 so that no output that is kept can hold one.
-
-A notebook is seldom run from top to bottom, so one that fails after overwriting the sheet's data or
-an earlier answer is read a second time, with that undone.
 """
 
 import builtins
 import re
 
 from autograder.grade.findings import Findings, Look
-from autograder.grade.matching import OWN, Slot
 from autograder.grade.names import names_in, reach
 from autograder.grade.running import Runner, Step
+from autograder.grade.slots import OWN, Slot
 from autograder.grade.template import Template, exercise
 from autograder.sandbox.launchers import Launch
 from steepest.checks.keys import Observation
@@ -22,36 +19,10 @@ from steepest.checks.verdicts import Outcome, Verdict, explain
 
 END = "the end"
 # Such code may well have worked on the student's machine.
-_ENVIRONMENTAL = {
-    "FileNotFoundError",
-    "ImportError",
-    "ModuleNotFoundError",
-    "PermissionError",
-    "URLError",
-}
-
-
-def examine(
-    template: Template,
-    slots: list[Slot],
-    passed: set[tuple[str, str]],
-    launch: Launch,
-    seconds: float,
-) -> Findings:
-    """The better of the notebook's readings. ``passed`` is what its saved checkpoints say."""
-    as_written = Examination(template, slots, passed, {})
-    first = as_written.run(launch, seconds)
-    if not (undo := as_written.suspect_changes()):
-        return first
-    second = Examination(template, slots, passed, undo).run(launch, seconds)
-    first.timed_out = second.timed_out = first.timed_out or second.timed_out
-    if len(second.right()) <= len(first.right()):
-        return first
-    names = ", ".join(f"`{name}`" for name in sorted(set().union(*undo.values())))
-    second.repairs.append(f"what overwrote {names} was taken for scratch work, and undone")
-    for name, index in second.right() - first.right():
-        second.accept_other_answer(name, template.key[name].parts[index])
-    return second
+_ENVIRONMENTAL = re.compile(
+    r"(BlockingIO|FileNotFound|Import|ModuleNotFound|Permission|URL)Error:"
+    r"|RuntimeError: can't start new thread"
+)
 
 
 class Examination:
@@ -60,12 +31,12 @@ class Examination:
         template: Template,
         slots: list[Slot],
         passed: set[tuple[str, str]],
-        undo: dict[int, set[str]],
+        undo: dict[Slot, set[str]],
     ) -> None:
         """``undo`` has, for some cells, the names to put back once the cell has run."""
         self.template, self.slots, self.passed, self.undo = template, slots, passed, undo
         self.theirs = {
-            index: names_in(slot.source)
+            index: slot.names
             for index, slot in enumerate(slots)
             if slot.is_code and slot.theirs and slot.role != "optional"
         }
@@ -85,7 +56,7 @@ class Examination:
         try:
             steps, first = self._plan()
             runner.run(steps)
-            reruns = self._reruns(first)
+            reruns = self._reruns()
             second = [
                 self._look(look.exercise, look.index, END)
                 for look in first
@@ -101,24 +72,10 @@ class Examination:
             self.findings.verdicts.setdefault(look.exercise, []).append(verdict)
         for index, step in self.cells.items():
             failure = [{"stream": "stderr", "text": text}] if (text := _failure(step)) else []
-            self.findings.outputs[index] = (step.reply["outputs"] if step.reply else []) + failure
+            outputs = step.reply["outputs"] if step.reply else []
+            self.findings.outputs[self.slots[index]] = outputs + failure
         self.findings.timed_out = runner.hangs > 0
         return self.findings
-
-    def suspect_changes(self) -> dict[int, set[str]]:
-        """What was overwritten above a wrong verdict, unless a right one rests on it."""
-        suspects = {}
-        for index, names in self.overwritten.items():
-            below = [
-                verdict
-                for name, verdicts in self.findings.verdicts.items()
-                if names and self.checkpoints[name] > index
-                for verdict in verdicts
-            ]
-            names = names - self.late - {v.part for v in below if v.outcome is Outcome.RIGHT}
-            if names and any(verdict.outcome is Outcome.WRONG for verdict in below):
-                suspects[index] = names
-        return suspects
 
     def _plan(self) -> tuple[list[Step], list[Look]]:
         steps, looks = [], []
@@ -135,12 +92,12 @@ class Examination:
                 looks += new
                 steps += [look.visible for look in new]
             elif slot.is_code and (slot.role in ("given", "answer", OWN) or index in needed):
-                names = names_in(slot.source)
+                names = slot.names
                 if not slot.theirs and bound & self.template.answer_names.get(slot.name, set()):
                     continue  # An untouched blank would undo the answer in a cell above it.
                 given = slot.role == "given"
                 protect = (names.mentions & bound & ours) - answers if given else set()
-                binds, undo = names.binds if given else set(), self.undo.get(index, set())
+                binds, undo = names.binds if given else set(), self.undo.get(slot, set())
                 self.cells[index] = _cell_step(slot.source, binds=binds, protect=protect, undo=undo)
                 steps.append(self.cells[index])
                 if slot.theirs:
@@ -158,7 +115,7 @@ class Examination:
         for index, slot in reversed(list(enumerate(self.slots))):
             if not slot.is_code or slot.role not in ("given", "answer", "demo", OWN):
                 continue
-            names = names_in(slot.source)
+            names = slot.names
             if slot.role == "demo" and (slot.theirs or wanted & names.binds):
                 needed.add(index)
             if slot.role != "demo" or index in needed:
@@ -192,28 +149,19 @@ class Examination:
             for name in names.binds - self.template.model_binds.get(self.slots[index].name, set())
         }
 
-    def _reruns(self, looks: list[Look]) -> list[Step]:
-        """Cells that ran too early for something which the student defines, or mends, below."""
-        mended = {
-            look.part.name
-            for look in looks
-            if look.part.name in self.functions
-            and look.part.name in self._bound_after(self.checkpoints[look.exercise])
-            and look.at_checkpoint.outcome is not Outcome.RIGHT
-        }
+    def _reruns(self) -> list[Step]:
+        """Cells that stopped for want of something which the student defines below."""
         steps: list[Step] = []
         fresh: set[str] = set()
         for index, step in self.cells.items():
             slot = self.slots[index]
+            names = slot.names
             if step.stopped or (slot.role == "answer" and not slot.theirs):
                 continue
-            names = names_in(slot.source)
             if not step.reply["finished"]:
                 changed = self._bound_after(index) | fresh
-            elif slot.role == "answer" and (mended or fresh) and not names.binds & mended:
-                changed = (self._bound_after(index) & mended) | fresh
             else:
-                continue
+                changed = fresh if slot.role == "answer" else set()
             if reach(names.needs, self.functions) & changed:
                 steps.append(Step(step.request, step.uses, step.fallback))
                 fresh |= names.binds
@@ -239,11 +187,18 @@ class Examination:
                     self.findings.accept_other_answer(name, first.part)
             if again.outcome is Outcome.RIGHT or verdict.outcome is Outcome.BLANK:
                 verdict = again
+        elif second and self._changed_their_mind(second):
+            self.findings.accept_other_answer(name, first.part)
         if verdict.outcome is Outcome.FAULT:
             self.findings.doubts[name] = verdict.message
         elif verdict.outcome is not Outcome.RIGHT:
             verdict = self._trace(first, verdict)
         return verdict
+
+    def _changed_their_mind(self, later: Look) -> bool:
+        """Whether they answer again further down, in the right form but wrongly."""
+        again = set(later.part.reads) & self._bound_after(self.checkpoints[later.exercise])
+        return bool(again and later.hidden) and later.verdict().outcome is Outcome.WRONG
 
     def _trace(self, look: Look, verdict: Verdict) -> Verdict:
         """Look for the cause of a failure in the cells that the part rests on."""
@@ -252,7 +207,7 @@ class Examination:
         wanted = reach(look.visible.uses | set(missing), self.functions)
         for index, step in reversed(self.cells.items()):
             slot = self.slots[index]
-            names = names_in(slot.source)
+            names = slot.names
             binds = names.binds | self.template.answer_names.get(slot.name, set())
             later = index > self.checkpoints[look.exercise] and slot.role != OWN
             if later or not wanted & binds or not (text := _failure(step)):
@@ -263,12 +218,13 @@ class Examination:
                 verdict = Verdict(verdict.part, Outcome.WRONG, f"Its cell failed. {text}")
         unrun = errors or look.visible.stopped or look.at_checkpoint.outcome is Outcome.BLANK
         failed = look.at_checkpoint.outcome is not Outcome.RIGHT
-        if unrun and failed and (look.exercise, verdict.part) in self.passed:
-            cause = f"`{verdict.part}` passed the student's checkpoint, but does not run here"
+        # With no cell to spare and nothing overwritten, the order of running cannot be to blame.
+        tangled = any(self.slots[i].role == OWN or names for i, names in self.overwritten.items())
+        if failed and (unrun or tangled) and (look.exercise, verdict.part) in self.passed:
+            cause = f"`{verdict.part}` passed the student's checkpoint, but fails here"
             self.findings.doubts[look.exercise] = f"{cause} ({verdict.message})"
         for error in errors:
-            if error["error"] in _ENVIRONMENTAL:
-                cause = f"{error['error']}: {error['message']}"
+            if _ENVIRONMENTAL.match(cause := f"{error['error']}: {error['message']}"):
                 self.findings.doubts[look.exercise] = f"it needs what grading lacks ({cause})"
         return verdict
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from autograder.grade.running import Step
+from autograder.grade.slots import Slot
 from steepest.checks.keys import Part
 from steepest.checks.verdicts import Outcome, Verdict, judge_hidden, judge_visible
 
@@ -46,8 +47,7 @@ class Findings:
     doubts: dict[str, str] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
     timed_out: bool = False
-    # By the cell's place in the rebuilt notebook.
-    outputs: dict[int, list[Any]] = field(default_factory=dict)
+    outputs: dict[Slot, list[Any]] = field(default_factory=dict)
 
     def right(self) -> set[tuple[str, int]]:
         return {

@@ -6,37 +6,15 @@ their own, which stays behind the cell that it followed.
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
-from urllib.parse import quote
 
 from autograder.grade.names import names_in
 from autograder.grade.reading import Cell, Unusable
-from autograder.grade.template import Template, exercise, role, squeezed
+from autograder.grade.slots import OWN, Slot
+from autograder.grade.template import Template, role, squeezed
+from autograder.grade.written import gather_written_answers
 from steepest import header
 from steepest.blanks import bound_names
-
-OWN = "own"
-# Up to these lengths, comments are a note to oneself, and text at the top is names and thanks.
-COMMENT_WORDS, HEADING_WORDS = 8, 40
-
-
-@dataclass
-class Slot:
-    """One cell of the rebuilt notebook."""
-
-    role: str
-    source: str
-    is_code: bool
-    cell: dict[str, Any] | None = None
-    # Whether the student wrote it or, for a written answer, may have written it elsewhere.
-    theirs: bool = False
-    attachments: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        return self.cell["id"] if self.cell else "a cell of the student's own"
 
 
 def rebuild(template: Template, cells: list[Cell], claimed: str) -> tuple[list[Slot], list[str]]:
@@ -57,11 +35,12 @@ def rebuild(template: Template, cells: list[Cell], claimed: str) -> tuple[list[S
         elif _is_theirs(template, found):
             if slot.role in ("answer", "written", "header", "demo", "optional"):
                 slot.source, slot.attachments, slot.theirs = found.source, found.attachments, True
+                slot.source = _unfenced(slot.source) if slot.is_code else slot.source
             else:
                 repairs.append(f"{slot.name} was edited: ours was put back after the student's")
                 slots += _own(template, found, slot.is_code)
         slots += [slot, *own[cell["id"]]]
-    return _gather_written_answers(template, slots, repairs), repairs
+    return gather_written_answers(template, slots, repairs), repairs
 
 
 def _is_theirs(template: Template, cell: Cell) -> bool:
@@ -118,7 +97,12 @@ def _adopt_answers(template: Template, cells: list[Cell], names: list[str | None
 
 def _binds(cell: Cell) -> set[str]:
     """Text counts only if it is code throughout."""
-    return names_in(cell.source).binds if cell.is_code else bound_names(cell.source)
+    return names_in(cell.source).binds if cell.is_code else bound_names(_unfenced(cell.source))
+
+
+def _unfenced(text: str) -> str:
+    found = re.fullmatch(r"\s*```\w*\n(.*)```\s*", text, re.S)
+    return found[1] if found else text
 
 
 def _disorder(template: Template, cells: list[Cell], names: list[str | None]) -> list[str]:
@@ -161,73 +145,5 @@ def _own(template: Template, cell: Cell, is_code: bool) -> list[Slot]:
     source = cell.source
     if not is_code and any(label in template.position for label in cell.labels):
         # Of a question that they typed into, only their lines are an answer.
-        source = _their_lines(template, source)
+        source = template.their_lines(source)
     return [Slot(OWN, source, is_code, None, True, cell.attachments)] if source else []
-
-
-def _their_lines(template: Template, text: str) -> str:
-    """Anyone might write a short line, such as `$$`, but a hint's tags would hide their text."""
-    return "\n".join(
-        line
-        for line in text.split("\n")
-        if squeezed(line) not in template.lines or (len(line) < 20 and not line.startswith("<"))
-    ).strip()
-
-
-def _is_argued_in_comments(slot: Slot) -> bool:
-    assert slot.cell
-    comments = re.findall(r'#.*|"""(?s:.*?)"""', slot.source)
-    return sum(len(c.split()) for c in comments if c not in slot.cell["source"]) > COMMENT_WORDS
-
-
-def _is_more_than_a_heading(template: Template, slot: Slot) -> bool:
-    words = _their_lines(template, slot.source).split()
-    return not slot.is_code and (bool(slot.attachments) or len(words) > HEADING_WORDS)
-
-
-def _gather_written_answers(
-    template: Template, slots: list[Slot], repairs: list[str]
-) -> list[Slot]:
-    """Join text beside a written answer to it. Text elsewhere sends every blank to the marker."""
-    ours = [index for index, slot in enumerate(slots) if slot.role not in (OWN, "hint")]
-    start = next((index for index in ours if slots[index].is_code), 0)
-    joined = set()
-    top = (slot for slot in slots[:start] if slot.theirs and slot.role != "written")
-    elsewhere = any(_is_more_than_a_heading(template, slot) for slot in top)
-    answers = (slot for slot in slots if slot.role == "answer" and _is_argued_in_comments(slot))
-    explained = {exercise(slot.cell) for slot in answers if slot.cell}
-    for before, after in pairwise([*ours, len(slots)]):
-        beside = [
-            slots[i] for i in (before, after) if i < len(slots) and slots[i].role == "written"
-        ]
-        for index in range(before + 1, after):
-            if (slot := slots[index]).role != OWN:
-                continue
-            for written in beside[1:] if not slot.is_code else beside:
-                written.theirs = True
-            if slot.is_code:
-                continue
-            if beside:
-                _append(beside[0], slot)
-                joined.add(index)
-                repairs.append(f"text in a new cell was joined to {beside[0].name}")
-            elsewhere |= not beside and index > start
-    if elsewhere:
-        repairs.append("there is text outside the answer cells, so blanks go to the marker too")
-    for slot in slots:
-        if slot.role == "written" and slot.cell:
-            slot.theirs |= elsewhere or exercise(slot.cell) in explained
-    return [slot for index, slot in enumerate(slots) if index not in joined]
-
-
-def _append(written: Slot, more: Slot) -> None:
-    assert written.cell
-    source = more.source
-    for name, picture in more.attachments.items():
-        # Editors call every pasted picture image.png.
-        unique = f"{len(written.attachments)}-{name}"
-        source = source.replace(f"attachment:{quote(name)}", f"attachment:{quote(unique)}")
-        source = source.replace(f"attachment:{name}", f"attachment:{unique}")
-        written.attachments = written.attachments | {unique: picture}
-    first = "" if written.source == written.cell["source"] else f"{written.source}\n\n"
-    written.source, written.theirs = first + source, True

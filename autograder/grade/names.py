@@ -4,13 +4,18 @@ import ast
 import re
 import symtable
 import warnings
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from steepest.blanks import bound_names
 
-_DEFINITION = re.compile(r"^(?:@.*\n){0,9}(?:def|class|import|from) .*(?:\n(?:[ \t)#].*)?$)*", re.M)
+_DEFINITION = re.compile(
+    r"^(?:(?:@.*\n){0,9}(?:def|class|import|from) |\w+ *=).*(?:\n(?:[ \t)\]}#].*)?$)*", re.M
+)
+_SWEEPING = re.compile(r"^\s*(from \S+ import \*|%reset\b)", re.M)
+_ALTERING = {"append", "clear", "extend", "fill", "insert", "pop", "remove", "reverse", "sort"}
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # Magics that only wrap Python code.
 _WRAPPER = re.compile(r"^\s*%%(time|capture)\b.*|%time(it)?( +-\w *\d*)* ")
@@ -26,12 +31,14 @@ class Names:
     runs: set[str] = field(default_factory=set)
     # The globals that each of its functions uses.
     functions: dict[str, set[str]] = field(default_factory=dict)
-    # The code of its imports and definitions, by the name that each binds.
+    # The code of its imports, definitions and constants, by the name that each binds.
     definitions: dict[str, str] = field(default_factory=dict)
     # The globals that it uses without first binding them.
     needs: set[str] = field(default_factory=set)
     # The globals that it assigns or assigns into. An import changes nothing.
     changes: set[str] = field(default_factory=set)
+    # Whether it binds or deletes names without naming them.
+    sweeping: bool = False
 
 
 def _words(code: str) -> set[str]:
@@ -40,6 +47,12 @@ def _words(code: str) -> set[str]:
 
 @lru_cache(1024)
 def names_in(code: str) -> Names:
+    names = _read(code)
+    names.sweeping = bool(_SWEEPING.search(code))
+    return names
+
+
+def _read(code: str) -> Names:
     """Of a cell with a syntax error, only the definitions that are whole count."""
     with suppress(*_UNREADABLE):
         return _analyse(code)
@@ -83,10 +96,26 @@ def _analyse(code: str) -> Names:
             _follow(node, names, assigned)
             if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
                 names.functions[ast.unparse(node.targets[0])] = _globals(_scope(ast.unparse(node)))
+    names.definitions |= _constants(statements, names.changes)
     used = _globals(scope)
     names.needs = (names.needs & (used | names.binds)) | (used - names.binds)
     names.changes |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_assigned()}
     return names
+
+
+def _constants(cell: list[ast.stmt], altered: set[str]) -> dict[str, str]:
+    """The assignments on which no other line of the cell bears, such as `verdict = "b"`."""
+    found = {}
+    for statement in cell:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) if name not in altered:
+                used = (node.id for node in ast.walk(value) if isinstance(node, ast.Name))
+                if isinstance(value, ast.Lambda) or all(each in ("math", "np") for each in used):
+                    found[name] = statement
+    others = (s for s in cell if found and not isinstance(s, ast.FunctionDef))
+    nodes = (node for statement in others for node in ast.walk(statement))
+    stores = Counter(n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store)
+    return {name: ast.unparse(statement) for name, statement in found.items() if stores[name] == 1}
 
 
 def _follow(statement: ast.stmt, names: Names, assigned: set[str]) -> None:
@@ -100,10 +129,19 @@ def _follow(statement: ast.stmt, names: Names, assigned: set[str]) -> None:
         elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
             uses.append((node.lineno, False, node.target.id))
         elif isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
-            names.changes.add(re.split(r"\W", ast.unparse(node))[0])
+            names.changes.add(_root(node))
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            if node.func.attr in _ALTERING or any(k.arg == "inplace" for k in node.keywords):
+                names.changes |= {_root(node.func)} - {"np"}
+            elif node.func.attr == "shuffle":
+                names.changes.update(map(_root, node.args))
     for _, is_store, name in sorted(uses):
         if name not in assigned:
             (assigned if is_store else names.needs).add(name)
+
+
+def _root(node: ast.expr) -> str:
+    return re.split(r"\W", ast.unparse(node))[0]
 
 
 def _scope(code: str) -> symtable.SymbolTable:

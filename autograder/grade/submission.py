@@ -4,11 +4,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from autograder.grade.examining import examine
-from autograder.grade.matching import Slot, rebuild
+from autograder.grade.matching import rebuild
 from autograder.grade.reading import Unusable, find_notebook, read_notebook
+from autograder.grade.rereading import examine
 from autograder.grade.results import PartResult, Result
 from autograder.grade.sanitising import OutputCleaner, clean_markdown, stream
+from autograder.grade.slots import Slot
 from autograder.grade.template import Template, exercise, squeezed
 from autograder.sandbox.launchers import Launch
 from steepest import header
@@ -26,7 +27,7 @@ def grade_submission(
     except Unusable as cause:
         return Result(attention=[str(cause)]), None
     except Exception as error:
-        cause_ = f"grading failed ({type(error).__name__}: {error})"
+        cause_ = f"grading failed ({type(error).__name__}: {error}). Grade again"
         return Result(attention=[cause_], retry=True), None
 
 
@@ -61,7 +62,7 @@ def _grade(
             result.names, result.ids, result.help = found.names, found.ids, found.help
     cleaner = OutputCleaner()
     cells = [
-        _cell(slot, index, result, cleaner(findings.outputs.get(index, [])))
+        _cell(slot, index, result, cleaner(findings.outputs.get(slot, [])))
         for index, slot in enumerate(slots)
     ]
     notebook = {"cells": cells, "metadata": template.metadata, "nbformat": 4, "nbformat_minor": 5}

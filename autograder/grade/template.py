@@ -39,6 +39,8 @@ class Template:
         self.lines = {
             squeezed(line) for v in versions for c in v["cells"] for line in c["source"].split("\n")
         }
+        cells = (cell for version in versions for cell in version["cells"])
+        self.code = "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code")
         models = {c["id"]: c["source"] for c in source["cells"] if role(c) == "answer"}
         self.model_binds = {name: names_in(code).binds for name, code in models.items()}
         checked = {name for check in self.key.values() for p in check.parts for name in p.reads}
@@ -52,3 +54,11 @@ class Template:
             for hidden, trial in ((False, part.visible), (True, part.hidden))
             if trial
         }
+
+    def their_lines(self, text: str) -> str:
+        """Anyone might write a short line, such as `$$`, but a hint's tags would hide theirs."""
+        return "\n".join(
+            line
+            for line in text.split("\n")
+            if squeezed(line) not in self.lines or (len(line) < 20 and not line.startswith("<"))
+        ).strip()
