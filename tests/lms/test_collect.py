@@ -116,6 +116,8 @@ def test_a_lone_folder_is_one_students_or_the_classs(term):
             "a1 a2 a3 a4 a5 b1 b2 b3 b4 b5",
         ),
         ("ann/a.ipynb ann/b.ipynb ann/c.ipynb ann/d.ipynb ann/e.ipynb", "ann", "ann"),
+        ("group1/draft.ipynb group1/mine.ipynb Labib/a.ipynb Labib/b.ipynb", "", "Labib group1"),
+        ("late submissions/ann.ipynb late submissions/{sheet}.ipynb", "", "ann"),
         ("ann/draft.ipynb ann/final.ipynb bo.ipynb", "", "ann bo"),
         (
             "a_20270201_1200_hw.ipynb b_20270202_1315_hw.ipynb",
@@ -130,6 +132,13 @@ def test_a_class_may_be_sorted_into_folders(term, paths, roster, students):
     options = ["--roster", term.file("r.csv", "\n".join(["id", *roster.split()]))] if roster else []
     term("collect", term.folder / "work", *options)
     assert list(term.work()) == students.split()
+
+
+def test_namesakes_in_two_sections_are_not_taken_for_one_student(term):
+    paths = ["lab1/chen", "lab1/ann", "lab2/chen", "lab2/bo"]
+    output = term.collect({f"{path}.ipynb": term.notebook(path) for path in paths}, ok=False)
+    assert "'chen' is in both lab1/ and lab2/" in output
+    assert term.work() == {}
 
 
 def test_the_newest_worked_notebook_of_this_sheet_counts(term):
