@@ -22,7 +22,7 @@ from benchmarks.timing import (
     timed,
 )
 
-CLASS, SAMPLE = 100, 4
+CLASS, SAMPLE = 100, 10
 
 
 def prepare(folder: Path, sheet: str, size: int) -> Path:
