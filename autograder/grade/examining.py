@@ -9,7 +9,7 @@ import builtins
 import re
 
 from autograder.grade.findings import Findings, Look
-from autograder.grade.names import names_in, reach
+from autograder.grade.names import constants_in, reach
 from autograder.grade.running import Runner, Step
 from autograder.grade.slots import OWN, Slot
 from autograder.grade.template import Template, exercise
@@ -21,7 +21,7 @@ END = "the end"
 # Such code may well have worked on the student's machine.
 _ENVIRONMENTAL = re.compile(
     r"(BlockingIO|FileNotFound|Import|ModuleNotFound|Permission|URL)Error:"
-    r"|RuntimeError: can't start new thread"
+    r"|RuntimeError: can't start new thread|Exception: File .* not found"
 )
 
 
@@ -77,6 +77,11 @@ class Examination:
         self.findings.timed_out = runner.hangs > 0
         return self.findings
 
+    def meant(self, slot: Slot) -> set[str]:
+        """What is no scratch work in a cell: the model's names, and the helpers of its answers."""
+        expected, functions = self.template.model_binds.get(slot.name, set()), slot.names.functions
+        return expected | (reach(expected, functions) & functions.keys())
+
     def _plan(self) -> tuple[list[Step], list[Look]]:
         steps, looks = [], []
         bound: set[str] = set()  # By the student, so far.
@@ -98,29 +103,36 @@ class Examination:
                 given = slot.role == "given"
                 protect = (names.mentions & bound & ours) - answers if given else set()
                 binds, undo = names.binds if given else set(), self.undo.get(slot, set())
-                self.cells[index] = _cell_step(slot.source, binds=binds, protect=protect, undo=undo)
+                checked = self.template.answer_names.get(slot.name, set())
+                self.cells[index] = _cell_step(
+                    slot, checked, binds=binds, protect=protect, undo=undo
+                )
                 steps.append(self.cells[index])
                 if slot.theirs:
-                    expected = self.template.model_binds.get(slot.name, set())
-                    self.overwritten[index] = (names.changes & (ours | answered)) - expected
-                    answered |= names.binds & self.template.answer_names.get(slot.name, set())
+                    self.overwritten[index] = (names.changes & (ours | answered)) - self.meant(slot)
+                    answered |= names.binds & checked
                     bound |= names.binds
                 ours |= binds
         return steps, looks
 
     def _needed_illustrations(self) -> set[int]:
-        """An illustration is the same for everyone, and runs only if their code needs its names."""
+        """An illustration is the same for everyone, and runs only if their code needs its names.
+
+        So does an optional cell, and then only if they have written in it.
+        """
         needed: set[int] = set()
         wanted: set[str] = set()
         for index, slot in reversed(list(enumerate(self.slots))):
-            if not slot.is_code or slot.role not in ("given", "answer", "demo", OWN):
+            if not slot.is_code:
                 continue
-            names = slot.names
-            if slot.role == "demo" and (slot.theirs or wanted & names.binds):
+            is_wanted = bool(wanted & slot.names.binds)
+            if slot.role == "demo" and (slot.theirs or is_wanted):
                 needed.add(index)
-            if slot.role != "demo" or index in needed:
-                wanted -= names.binds
-                wanted |= names.needs if slot.theirs or index in needed else set()
+            if slot.role == "optional" and slot.theirs and is_wanted:
+                needed.add(index)
+            if slot.role in ("given", "answer", OWN) or index in needed:
+                wanted -= slot.names.binds
+                wanted |= slot.names.needs if slot.theirs or index in needed else set()
         return needed
 
     def _look(self, name: str, index: int, moment: str) -> Look:
@@ -187,18 +199,11 @@ class Examination:
                     self.findings.accept_other_answer(name, first.part)
             if again.outcome is Outcome.RIGHT or verdict.outcome is Outcome.BLANK:
                 verdict = again
-        elif second and self._changed_their_mind(second):
-            self.findings.accept_other_answer(name, first.part)
         if verdict.outcome is Outcome.FAULT:
             self.findings.doubts[name] = verdict.message
         elif verdict.outcome is not Outcome.RIGHT:
             verdict = self._trace(first, verdict)
         return verdict
-
-    def _changed_their_mind(self, later: Look) -> bool:
-        """Whether they answer again further down, in the right form but wrongly."""
-        again = set(later.part.reads) & self._bound_after(self.checkpoints[later.exercise])
-        return bool(again and later.hidden) and later.verdict().outcome is Outcome.WRONG
 
     def _trace(self, look: Look, verdict: Verdict) -> Verdict:
         """Look for the cause of a failure in the cells that the part rests on."""
@@ -209,6 +214,7 @@ class Examination:
             slot = self.slots[index]
             names = slot.names
             binds = names.binds | self.template.answer_names.get(slot.name, set())
+            binds |= set(missing) if names.sweeping else set()
             later = index > self.checkpoints[look.exercise] and slot.role != OWN
             if later or not wanted & binds or not (text := _failure(step)):
                 continue
@@ -229,11 +235,13 @@ class Examination:
         return verdict
 
 
-def _cell_step(code: str, **options: set[str]) -> Step:
-    names = names_in(code)
-    request = {"code": code, "definitions": names.definitions}
+def _cell_step(slot: Slot, checked: set[str], **options: set[str]) -> Step:
+    """If the cell fails it keeps its definitions and, unless it hangs, its constant answers."""
+    definitions = slot.names.definitions
+    constants = constants_in(slot.source, checked - definitions.keys())
+    request = {"code": slot.source, "definitions": definitions | constants}
     request |= {option: sorted(value) for option, value in options.items()}
-    return Step(request, names.runs, request | {"code": "\n".join(names.definitions.values())})
+    return Step(request, slot.names.runs, request | {"code": "\n".join(definitions.values())})
 
 
 def _failure(step: Step) -> str:

@@ -4,17 +4,14 @@ import ast
 import re
 import symtable
 import warnings
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from steepest.blanks import bound_names
 
-_DEFINITION = re.compile(
-    r"^(?:(?:@.*\n){0,9}(?:def|class|import|from) |\w+ *=).*(?:\n(?:[ \t)\]}#].*)?$)*", re.M
-)
-_SWEEPING = re.compile(r"^\s*(from \S+ import \*|%reset\b)", re.M)
+_DEFINITION = re.compile(r"^(?:@.*\n){0,9}(?:def|class|import|from) .*(?:\n(?:[ \t)#].*)?$)*", re.M)
+_SWEEPING = re.compile(r"^\s*(from \S+ import \*|%reset\b|%run\b)", re.M)
 _ALTERING = {"append", "clear", "extend", "fill", "insert", "pop", "remove", "reverse", "sort"}
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # Magics that only wrap Python code.
@@ -31,7 +28,7 @@ class Names:
     runs: set[str] = field(default_factory=set)
     # The globals that each of its functions uses.
     functions: dict[str, set[str]] = field(default_factory=dict)
-    # The code of its imports, definitions and constants, by the name that each binds.
+    # The code of its imports and definitions, by the name that each binds.
     definitions: dict[str, str] = field(default_factory=dict)
     # The globals that it uses without first binding them.
     needs: set[str] = field(default_factory=set)
@@ -96,26 +93,10 @@ def _analyse(code: str) -> Names:
             _follow(node, names, assigned)
             if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
                 names.functions[ast.unparse(node.targets[0])] = _globals(_scope(ast.unparse(node)))
-    names.definitions |= _constants(statements, names.changes)
     used = _globals(scope)
     names.needs = (names.needs & (used | names.binds)) | (used - names.binds)
     names.changes |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_assigned()}
     return names
-
-
-def _constants(cell: list[ast.stmt], altered: set[str]) -> dict[str, str]:
-    """The assignments on which no other line of the cell bears, such as `verdict = "b"`."""
-    found = {}
-    for statement in cell:
-        match statement:
-            case ast.Assign([ast.Name(name)], value) if name not in altered:
-                used = (node.id for node in ast.walk(value) if isinstance(node, ast.Name))
-                if isinstance(value, ast.Lambda) or all(each in ("math", "np") for each in used):
-                    found[name] = statement
-    others = (s for s in cell if found and not isinstance(s, ast.FunctionDef))
-    nodes = (node for statement in others for node in ast.walk(statement))
-    stores = Counter(n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store)
-    return {name: ast.unparse(statement) for name, statement in found.items() if stores[name] == 1}
 
 
 def _follow(statement: ast.stmt, names: Names, assigned: set[str]) -> None:
@@ -151,6 +132,20 @@ def _scope(code: str) -> symtable.SymbolTable:
 def _globals(scope: symtable.SymbolTable) -> set[str]:
     used = {s.get_name() for s in scope.get_symbols() if s.is_referenced() and s.is_global()}
     return used.union(*map(_globals, scope.get_children()))
+
+
+def constants_in(code: str, names: set[str]) -> dict[str, str]:
+    """The assignments to ``names`` on which no other line bears, such as `verdict = "b"`."""
+    found = {}
+    for name in sorted(names):
+        statements = re.findall(rf"^[ \t]*{name}\b.*(?:\n[ \t)\]}}].*)*", code, re.M)
+        with suppress(*_UNREADABLE):
+            match ast.parse(statements[0], "<cell>").body if len(statements) == 1 else None:
+                case [ast.Assign([ast.Name()], value)]:
+                    used = {node.id for node in ast.walk(value) if isinstance(node, ast.Name)}
+                    if isinstance(value, ast.Lambda) or used <= {"math", "np"}:
+                        found[name] = statements[0]
+    return found
 
 
 def reach(names: set[str], functions: dict[str, set[str]]) -> set[str]:

@@ -58,7 +58,8 @@ def examine(
         other = guess.applied_to(best)
         timed_out |= other.run(launch, seconds).timed_out
         before, after = best.findings.right(), other.findings.right()
-        if len(after) > len(before):
+        # If an answer needs the cell that was left out, the student did run it first.
+        if after > before if guess.skip else len(after) > len(before):
             best = other
             kept.append((guess, after - before))
     findings = best.findings
@@ -104,8 +105,7 @@ def _guesses_for(reading: Examination, reads: set[str], checkpoint: int) -> Iter
         if not slot.theirs:
             continue
         names = slot.names
-        expected = reading.template.model_binds.get(slot.name, set())
-        extra = ((names.binds | names.changes) & wanted) - expected
+        extra = ((names.binds | names.changes) & wanted) - reading.meant(slot)
         rivals = {name: rival for name in extra if (rival := _rival(name, slot, above[:place]))}
         if rivals and place < len(above):
             yield _undoing({slot: set(rivals)})

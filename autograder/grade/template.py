@@ -41,8 +41,9 @@ class Template:
         }
         cells = (cell for version in versions for cell in version["cells"])
         self.code = "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code")
-        models = {c["id"]: c["source"] for c in source["cells"] if role(c) == "answer"}
-        self.model_binds = {name: names_in(code).binds for name, code in models.items()}
+        self.models: dict[str, str] = {cell["id"]: cell["source"] for cell in source["cells"]}
+        answers = (cell["id"] for cell in source["cells"] if role(cell) == "answer")
+        self.model_binds = {name: names_in(self.models[name]).binds for name in answers}
         checked = {name for check in self.key.values() for p in check.parts for name in p.reads}
         # The names by which each answer cell's work is checked.
         self.answer_names = {name: binds & checked for name, binds in self.model_binds.items()}

@@ -11,40 +11,58 @@ from autograder.grade.template import Template
 # Up to these lengths, comments are a note to oneself, and text at the top is names and thanks.
 COMMENT_WORDS, HEADING_WORDS = 8, 40
 _TEXT_IN_CODE = re.compile(
-    r"""\A%%(markdown|latex|html)(?s:.*)|#.*|("{3}|'{3})(?s:.*?)\2|"[^"\n]*"|'[^'\n]*'"""
+    r"""(?P<note>\A%%(markdown|latex|html)(?s:.*)|\#.*|(?P<quotes>"{3}|'{3})(?s:.*?)(?P=quotes)
+        |^\w+(,?\ [\w']+){7}.*)  # Or a sentence that was typed as code.
+    |(?P<printed>print\(f?)?("[^"\n]*"|'[^'\n]*')""",
+    re.M | re.X,
 )
+# Chinese and Japanese have no spaces, and about two characters a word.
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
 _POINTS_ELSEWHERE = re.compile(
-    r"!\[|<img|\b(pdf|paper|scan|photo|attach|upload|hand-?written|by hand|separate)", re.I
+    r"!\[|<img|https?://|\b(pdf|docx?|paper|scan(s|ned)?|photos?|attach\w*|hand-?written)\b", re.I
 )
+_SHOWS_A_FILE = re.compile(r"\b(FileLink|IFrame|Image|imread)\(")
+_PART_LABEL = re.compile(r"^[*# ]*(\(?[a-h]\)|\d\.\d\b)", re.M)
 
 
-def _holds_prose(template: Template, slot: Slot) -> bool:
-    """Whether their code may argue something: in comments, in strings or under a text magic."""
-    found = (each[0] for each in _TEXT_IN_CODE.finditer(slot.source))
-    texts = [text for text in found if text not in template.code]
-    comments = " ".join(text for text in texts if text[0] == "#")
-    return any(len(re.findall(r"\S*\w\S*", text)) > COMMENT_WORDS for text in (comments, *texts))
-
-
-def _is_more_than_a_heading(template: Template, slot: Slot) -> bool:
-    text = template.their_lines(slot.source)
-    return not slot.is_code and bool(
-        slot.attachments or _POINTS_ELSEWHERE.search(text) or len(text.split()) > HEADING_WORDS
+def _prose_in_code(template: Template, slot: Slot) -> str:
+    """Their comments and printed text, and any string too long for a label."""
+    return " ".join(
+        found[0]
+        for found in _TEXT_IN_CODE.finditer(slot.source)
+        if found["note"] or found["printed"] or _words(found[0]) > COMMENT_WORDS
+        if found[0] not in template.code
     )
 
 
-def _near_prose_in_code(template: Template, slots: list[Slot]) -> Iterator[Slot]:
-    """The written answers in the same section as such code, and the first one below it."""
+def _words(text: str) -> int:
+    return len(_WORD.findall(text))
+
+
+def _may_answer_anything(template: Template, slot: Slot, at_the_top: bool) -> bool:
+    """Whether a cell of theirs shows or points to a file, or holds more than its place is for."""
+    text = _prose_in_code(template, slot) if slot.is_code else template.their_lines(slot.source)
+    if slot.attachments or _POINTS_ELSEWHERE.search(text) or _SHOWS_A_FILE.search(slot.source):
+        return True
+    if slot.role == "written":
+        theirs, ours = (set(_PART_LABEL.findall(t)) for t in (text, template.models[slot.name]))
+        return len(theirs) > max(1, len(ours))
+    return (at_the_top or (slot.is_code and slot.role == OWN)) and _words(text) > HEADING_WORDS
+
+
+def _answered_nearby(template: Template, slots: list[Slot]) -> Iterator[Slot]:
+    """The written answers in the section of code that holds prose, and the first one below it."""
     sections, section, waiting = set(), "", False
     for slot in slots:
         section = _section(slot) or section
-        if slot.is_code and slot.theirs and _holds_prose(template, slot):
-            sections.add(section)
-            waiting = True
-        elif waiting and slot.role == "written":
+        if waiting and slot.role == "written":
             waiting = False
             yield slot
-    yield from (slot for slot in slots if slot.role == "written" and _section(slot) in sections)
+        if slot.theirs and slot.is_code and _words(_prose_in_code(template, slot)) > COMMENT_WORDS:
+            sections.add(section)
+            waiting = True
+    # With no question below it, a closing cell may answer any.
+    yield from (s for s in slots if s.role == "written" and (waiting or _section(s) in sections))
 
 
 def _section(slot: Slot) -> str:
@@ -56,9 +74,11 @@ def gather_written_answers(template: Template, slots: list[Slot], repairs: list[
     ours = [index for index, slot in enumerate(slots) if slot.role not in (OWN, "hint")]
     start = next((index for index in ours if slots[index].is_code), 0)
     joined = set()
-    top = (slot for slot in slots[:start] if slot.theirs and slot.role != "written")
-    elsewhere = any(_is_more_than_a_heading(template, slot) for slot in top)
-    explained = set(_near_prose_in_code(template, slots))
+    elsewhere = any(
+        slot.theirs and _may_answer_anything(template, slot, index < start)
+        for index, slot in enumerate(slots)
+    )
+    explained = set(_answered_nearby(template, slots))
     for before, after in pairwise([*ours, len(slots)]):
         beside = [
             slots[i] for i in (before, after) if i < len(slots) and slots[i].role == "written"
@@ -75,11 +95,11 @@ def gather_written_answers(template: Template, slots: list[Slot], repairs: list[
                 joined.add(index)
                 repairs.append(f"text in a new cell was joined to {beside[0].name}")
             elsewhere |= not beside and index > start
-    if elsewhere:
-        repairs.append("there is text outside the answer cells, so blanks go to the marker too")
-    for slot in slots:
-        if slot.role == "written":
-            slot.theirs |= elsewhere or slot in explained
+    blanks = [slot for slot in slots if slot.role == "written" and not slot.theirs]
+    if elsewhere and blanks:
+        repairs.append("answers may lie outside their cells, so blanks go to the marker too")
+    for slot in blanks:
+        slot.theirs = elsewhere or slot in explained
     return [slot for index, slot in enumerate(slots) if index not in joined]
 
 

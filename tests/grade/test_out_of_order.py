@@ -89,11 +89,23 @@ FULL_MARKS = {
         *mended(SGD, "exr-3-2-curve", "0.1, 100", "0.01, 100", "exr-3-2-curve-check"),
         own("X = np.eye(3)", "exr-6-2-check"),
     ),
+    "helper-in-an-optional-cell": (
+        BACKPROP,
+        put("optional-after-bb-2-d-1", "def squash(z):\n    return 1 / (1 + np.exp(-z))"),
+        swap("bb-3-e-backprop", "sigmoid", "squash"),
+    ),
+    "old-guess-at-the-end": (BACKPROP, own("verdict_small = 'a'", "hand-in")),
+    "scratch-that-never-ran": (BACKPROP, own("oops\nverdict_small = 'a'", "bb-2-c-verdict")),
     "imported-to-compare": (SGD, own("from scipy.special import softmax", "exr-6-2-softmax")),
 }
+HARMLESS = {"helper-in-an-optional-cell", "old-guess-at-the-end", "scratch-that-never-ran"}
 NO_THREAD = "import _thread as t; t.stack_size(2**60); t.start_new_thread(int, ())"
 TO_A_PERSON = {
-    "answered twice": ("bb-2-c-verdict", own("verdict_small = 'a'", "bb-2-c-verdict-check")),
+    "mine.py": (
+        "bb-1-b",
+        own("%run mine.py", "given-after-start-1"),
+        swap("bb-1-b", "    return", "    from_my_file()\n    return"),
+    ),
     "passed the student's checkpoint": (
         "bb-2-c",
         swap("bb-2-c", 'xlabel="step", ', ""),
@@ -116,6 +128,12 @@ PROSE = {
     "docstring": swap("bb-1-a", "    return", f"    '''{WHY}'''\n    return"),
     "markdown-magic": own(f"%%markdown\n{WHY}", "bb-1-a-check"),
     "scan-at-the-top": own("![](data:image/png;base64,AAAA)", "header", "markdown"),
+    "formula-in-a-comment": own("# residual = y - X w ; X^T r = 0", "bb-1-a-check"),
+    "typed-as-code": own(WHY, "bb-1-a-check"),
+    "in-a-closing-cell": own(f"# 1.1 {WHY}", "hand-in"),
+    "pointer-in-a-comment": own("# see my PDF", "given-after-start-1"),
+    "scan-in-another-answer": put("bb-3-f-written", "![](attachment:all.png)"),
+    "with-its-neighbour": put("bb-1-b-written", "(a) It is zero.\n\n(b) It shrinks."),
     "on-paper": own("My proofs are in the PDF.", "header", "markdown"),
 }
 UNWRITTEN = put("bb-1-a-written", "")
@@ -125,7 +143,13 @@ CASES = {
     **{name: (BACKPROP, *changes) for name, (_, *changes) in TO_A_PERSON.items()},
     **{name: (BACKPROP, UNWRITTEN, change) for name, change in PROSE.items()},
     **{name: (BACKPROP, swap("bb-2-d-verdict", '"d"', slip)) for name, slip in SLIPS.items()},
+    "wrong-helper": (
+        BACKPROP,
+        own(RIGHT_MEAN, "given-after-start-1"),
+        put("bb-2-b-cost", WRONG_MEAN + USES_MEAN),
+    ),
     "only-a-name": (BACKPROP, UNWRITTEN, own("By A. Student", "header", "markdown")),
+    "parts-as-asked": (NEWTON, put("newton-3-3-written", "")),
     "only-our-comments": (SGD, put("exr-4-2-written", "")),
 }
 
@@ -155,7 +179,7 @@ def lost(result):
 @pytest.mark.parametrize("name", FULL_MARKS)
 def test_right_work_gets_full_marks_and_its_repair_is_recorded(result, name):
     assert (lost(result(name)), result(name).attention) == ([], [])
-    assert result(name).repairs
+    assert bool(result(name).repairs) == (name not in HARMLESS)
 
 
 @pytest.mark.parametrize("cause", TO_A_PERSON)
@@ -169,7 +193,12 @@ def test_a_slip_on_one_line_leaves_the_answer_on_the_next(result, name):
     assert lost(result(name)) == ["verdict_large"]
 
 
+def test_an_answer_s_own_helper_is_never_taken_for_scratch_work(result):
+    assert {"cost", "cost_grad"} <= set(lost(result("wrong-helper")))
+
+
 def test_a_blank_goes_to_the_marker_if_its_answer_may_be_elsewhere(result):
     assert [name for name in PROSE if not result(name).answers["bb-1-a"]] == []
     assert result("only-a-name").answers["bb-1-a"] == ""
+    assert result("parts-as-asked").answers["newton-3-3"] == ""
     assert result("only-our-comments").answers["exr-4-2"] == ""

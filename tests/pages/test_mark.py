@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from autograder.course import Course
 from autograder.simulate import submission
 from support import SEMINAR, Term, as_bytes, cell, steepest
 
@@ -38,6 +39,13 @@ def term(tmp_path_factory):
     term("release")
     term.hand_in({"ada": notebook})
     term.grade()
+    # The photo might hold other answers too, so the blank ones wait for the marker as well.
+    with Course(term.course).gradebook() as gradebook:
+        for grade in gradebook.find_submission_notebook(SEMINAR, SEMINAR, "ada").grades:
+            if grade.name.endswith("-written") and grade.name != WRITTEN:
+                assert grade.needs_manual_grade
+                grade.manual_score, grade.needs_manual_grade = 0, False
+        gradebook.db.commit()
     term.raw = notebook
     return term
 
