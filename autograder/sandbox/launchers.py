@@ -95,7 +95,7 @@ class _WarmParent:
             socket.send_fds(self.control, [str(word).encode()], pipes)
             if answer := self.control.recv(64):
                 return int(answer)
-        raise RuntimeError("the process that starts each submission's has ended")
+        raise RuntimeError("the grader's own helper process has ended")
 
     @contextmanager
     def fork(self) -> Iterator[Process]:
