@@ -2,7 +2,7 @@
 
 A notebook is seldom run from top to bottom. Scratch work overwrites things, which the student then
 makes again; and an answer is mended further down, and the cells between are run again. Each guess
-costs a run, so one is made only where a failed part rests on a name that two cells give values to.
+costs a run, so one is made only where a failed part may rest on a name that has been replaced.
 """
 
 from collections.abc import Iterator
