@@ -92,6 +92,10 @@ def insert_after(notebook, name, *cells):
     notebook["cells"][index:index] = cells
 
 
+def saved(name, **output):
+    return lambda nb: cell(nb, name).update(outputs=[{"output_type": "display_data"} | output])
+
+
 def example_checkout(folder):
     """A copy of the engine, with the sheet that the authoring guide shows as its only one."""
     for package in ("steepest", "autograder", "data"):

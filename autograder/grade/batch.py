@@ -51,12 +51,13 @@ def grade(course: Course, sheet: str, options: Options, show: Callable[[int, int
         raise UserError(f"Nothing is handed in. Run `steepest collect {sheet} PATH` first.")
     with course.lock():
         run = Run(notes=[*build_if_edited(sheet), *update_source(course, sheet)])
-        staleness = Staleness(course, sheet, Scores(course, sheet, course.source(sheet)))
+        source = course.source(sheet)
+        staleness = Staleness(course, sheet, Scores(course, sheet, source))
         due = [s for s in students if options.force or _is_due(staleness, s, options.seconds)]
         run.unchanged = len(students) - len(due)
         if due:
             show(0, len(due))
-            for _ in _grade_all(course, sheet, due, staleness, options, run):
+            for _ in _grade_all(course, sheet, source, due, staleness, options, run):
                 run.graded += 1
                 show(run.graded, len(due))
     return run
@@ -77,6 +78,7 @@ def _is_due(staleness: Staleness, student: str, seconds: float) -> bool:
 def _grade_all(
     course: Course,
     sheet: str,
+    source: dict[str, Any],
     students: list[str],
     staleness: Staleness,
     options: Options,
@@ -91,7 +93,7 @@ def _grade_all(
         result.submission, result.checks = submitted, staleness.checks
         return student, result, notebook
 
-    source, jobs = course.source(sheet), options.jobs or _jobs()
+    jobs = options.jobs or _jobs()
     # The pool is left last, so that on Ctrl-C its threads find their processes gone, and end.
     with (
         ThreadPoolExecutor(jobs) as pool,
@@ -114,13 +116,14 @@ def _grade_all(
             # With no result to compare, any answer of a new attempt may have changed.
             new_attempt = not before and staleness.why(student, None) == WORK_CHANGED
             submitted = course.submitted(student, sheet)
-            if doubted := store.save(student, submitted, result, before, new_attempt):
+            time = read_time(submitted)
+            if doubted := store.save(student, time, result, before, new_attempt):
                 run.doubted[student] = doubted
             if notebook:
                 write_if_changed(folder / f"{sheet}.ipynb", json.dumps(notebook))
             else:
                 (folder / f"{sheet}.ipynb").unlink(missing_ok=True)
-            if read_time(submitted):
+            if time:
                 write_if_changed(folder / TIMESTAMP, (submitted / TIMESTAMP).read_bytes())
             # Written last: a run that is killed before this line grades the submission again.
             result.write(folder)

@@ -1,14 +1,13 @@
 """The one writer of results: nbgrader's gradebook, one transaction a submission."""
 
+from datetime import datetime
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from nbgrader import api
 from sqlalchemy import select
 from sqlalchemy.dialects.sqlite import Insert, insert
 
-from autograder.collect.ledger import read_time
 from autograder.grade.results import Result
 
 NO_RESPONSE = "No response."
@@ -25,14 +24,19 @@ class Store:
         self.answered = {cell.name: cell.id for cell in notebook.solution_cells}
 
     def save(
-        self, student: str, folder: Path, result: Result, before: Result | None, new_attempt: bool
+        self,
+        student: str,
+        time: datetime | None,
+        result: Result,
+        before: Result | None,
+        new_attempt: bool,
     ) -> list[str]:
         """Returns the cells whose manual mark is now in doubt, and back in the marker's queue."""
         name = {"last_name": self.names[student]} if student in self.names else {}
         self._upsert(api.Student.__table__, {"id": student}, name)
         handed_in = {"assignment_id": self.assignment, "student_id": student}
-        time = (stamp := read_time(folder)) and stamp.replace(tzinfo=None)
-        submission = self._upsert(_SUBMISSION, handed_in, {"timestamp": time})
+        stamp = time and time.replace(tzinfo=None)
+        submission = self._upsert(_SUBMISSION, handed_in, {"timestamp": stamp})
         notebook = self._upsert(
             api.SubmittedNotebook.__table__,
             {"assignment_id": submission, "notebook_id": self.notebook},
@@ -61,17 +65,17 @@ class Store:
         return doubted
 
     def _upsert(self, table: Any, key: dict[str, str], values: dict[str, Any]) -> str:
-        statement = _upsert(table, tuple(key), (*key, *values))
+        statement = _statement(table, tuple(key), (*key, *values))
         return self.db.execute(statement.returning(table.c.id), key | values).scalar_one()
 
     def _upsert_cells(self, table: Any, notebook: str, rows: list[dict[str, Any]]) -> None:
         if rows:
-            statement = _upsert(table, ("cell_id", "notebook_id"), tuple(rows[0]))
+            statement = _statement(table, ("cell_id", "notebook_id"), tuple(rows[0]))
             self.db.execute(statement, [row | {"notebook_id": notebook} for row in rows])
 
 
 @cache
-def _upsert(table: Any, key: tuple[str, ...], columns: tuple[str, ...]) -> Insert:
+def _statement(table: Any, key: tuple[str, ...], columns: tuple[str, ...]) -> Insert:
     """Building a statement takes longer than running it."""
     statement = insert(table)
     return statement.on_conflict_do_update(key, set_={c: statement.excluded[c] for c in columns})

@@ -25,8 +25,10 @@ _SHOWS_A_FILE = re.compile(r"\b(FileLink|IFrame|Image|imread)\(")
 _PART_LABEL = re.compile(r"^[*# ]*(\(?[a-h]\)|\d\.\d\b)", re.M)
 
 
-def _prose_in_code(template: Template, slot: Slot) -> str:
-    """Their comments and printed text, and any string too long for a label."""
+def _prose(template: Template, slot: Slot) -> str:
+    """Their text or, of code, comments, printed text and any string too long for a label."""
+    if not slot.is_code:
+        return template.their_lines(slot.source)
     return " ".join(
         found[0]
         for found in _TEXT_IN_CODE.finditer(slot.source)
@@ -39,9 +41,8 @@ def _words(text: str) -> int:
     return len(_WORD.findall(text))
 
 
-def _may_answer_anything(template: Template, slot: Slot, at_the_top: bool) -> bool:
+def _may_answer_anything(template: Template, slot: Slot, text: str, at_the_top: bool) -> bool:
     """Whether a cell of theirs shows or points to a file, or holds more than its place is for."""
-    text = _prose_in_code(template, slot) if slot.is_code else template.their_lines(slot.source)
     if slot.attachments or _POINTS_ELSEWHERE.search(text) or _SHOWS_A_FILE.search(slot.source):
         return True
     if slot.role == "written":
@@ -50,7 +51,7 @@ def _may_answer_anything(template: Template, slot: Slot, at_the_top: bool) -> bo
     return (at_the_top or (slot.is_code and slot.role == OWN)) and _words(text) > HEADING_WORDS
 
 
-def _answered_nearby(template: Template, slots: list[Slot]) -> Iterator[Slot]:
+def _answered_nearby(slots: list[Slot], prose: dict[Slot, str]) -> Iterator[Slot]:
     """The written answers in the section of code that holds prose, and the first one below it."""
     sections, section, waiting = set(), "", False
     for slot in slots:
@@ -58,7 +59,7 @@ def _answered_nearby(template: Template, slots: list[Slot]) -> Iterator[Slot]:
         if waiting and slot.role == "written":
             waiting = False
             yield slot
-        if slot.theirs and slot.is_code and _words(_prose_in_code(template, slot)) > COMMENT_WORDS:
+        if slot.theirs and slot.is_code and _words(prose[slot]) > COMMENT_WORDS:
             sections.add(section)
             waiting = True
     # With no question below it, a closing cell may answer any.
@@ -74,11 +75,12 @@ def gather_written_answers(template: Template, slots: list[Slot], repairs: list[
     ours = [index for index, slot in enumerate(slots) if slot.role not in (OWN, "hint")]
     start = next((index for index in ours if slots[index].is_code), 0)
     joined = set()
+    prose = {slot: _prose(template, slot) for slot in slots if slot.theirs}
     elsewhere = any(
-        slot.theirs and _may_answer_anything(template, slot, index < start)
+        slot.theirs and _may_answer_anything(template, slot, prose[slot], index < start)
         for index, slot in enumerate(slots)
     )
-    explained = set(_answered_nearby(template, slots))
+    explained = set(_answered_nearby(slots, prose))
     for before, after in pairwise([*ours, len(slots)]):
         beside = [
             slots[i] for i in (before, after) if i < len(slots) and slots[i].role == "written"

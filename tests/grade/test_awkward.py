@@ -7,7 +7,7 @@ from nbconvert import HTMLExporter
 from nbformat import from_dict, validate
 
 from autograder.simulate import submission
-from support import SEMINAR, Term, as_bytes, cell, insert_after, new_cell
+from support import SEMINAR, Term, as_bytes, cell, insert_after, new_cell, saved
 
 FIRST, LOOP = "sem-code1-step1", "sem-code1-step2"
 RIGHT, BLANK = submission(SEMINAR), submission(SEMINAR, blank=1)
@@ -51,10 +51,6 @@ def rewritten_copy(name, code, after):
 
 def replace(code, name=FIRST):
     return lambda nb: cell(nb, name).update(source=code)
-
-
-def saved(name, **output):
-    return lambda nb: cell(nb, name).update(outputs=[{"output_type": "display_data"} | output])
 
 
 def both(*changes):

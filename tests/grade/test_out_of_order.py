@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from autograder.simulate import submission
-from support import Term, cell, insert_after, new_cell
+from support import Term, cell, insert_after, new_cell, saved
 
 BACKPROP, NEWTON, SGD = "homework2-backprop", "homework3-newton", "seminar2-sgd-softmax"
 
@@ -36,9 +36,8 @@ def mended(sheet, name, old, new, after):
 
 
 def passed(exercise, part):
-    saved = {"steepest": {"exercise": exercise, "parts": [[part, "right"]]}}
-    output = {"output_type": "display_data", "metadata": saved}
-    return lambda nb: cell(nb, f"{exercise}-check").update(outputs=[output])
+    about = {"exercise": exercise, "parts": [[part, "right"]]}
+    return saved(f"{exercise}-check", metadata={"steepest": about})
 
 
 MEAN = "def mean_of(X, w):\n    return {}\n"

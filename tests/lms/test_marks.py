@@ -266,8 +266,7 @@ def regraded(term, **marked):
             elif grade.name.endswith("-written"):
                 grade.manual_score = 0
         gradebook.db.commit()
-        folder = term.course.submitted("ann", term.sheet)
-        Store(gradebook, term.sheet, {}).save("ann", folder, result, Result(), False)
+        Store(gradebook, term.sheet, {}).save("ann", None, result, Result(), False)
     return term.marks()["ann"].status
 
 
