@@ -1,9 +1,10 @@
 """Blanks, and how a notebook runs past the ones that are still empty."""
 
-import symtable
 from importlib.util import find_spec
 from types import TracebackType
 from typing import Any, NoReturn
+
+from steepest.scopes import bound_names
 
 
 class Skipped(Exception):
@@ -41,15 +42,6 @@ def require(package: str) -> None:
     """Skip the rest of an optional cell unless ``package`` is installed."""
     if find_spec(package) is None:
         raise Skipped(f"Skipped: this optional cell needs `pip install {package}`.")
-
-
-def bound_names(code: str) -> set[str]:
-    """The global names that running ``code`` would bind."""
-    try:
-        symbols = symtable.symtable(code, "<cell>", "exec").get_symbols()
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
-    return {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
 
 
 class BlankHandler:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
-from steepest.blanks import bound_names
 from steepest.checks.diagnoses.errors import SYNTAX, cause_of
 from steepest.checks.diagnoses.repairs import (
     AMPLE_EVIDENCE,
@@ -29,6 +28,7 @@ from steepest.checks.probes import Work, describe, observe
 from steepest.checks.verdicts import Outcome, Verdict, examine, explain
 from steepest.examining.limits import CELL_SECONDS
 from steepest.history import Ran, defines, last_to_define
+from steepest.scopes import bound_names
 
 FAILED = (Outcome.WRONG, Outcome.BLANK)
 ENDLESS = "It was stopped after"

@@ -1,7 +1,8 @@
 """Which earlier answers each part of a check rests on, as the model solution is written."""
 
 from steepest.checks.keys import Part
-from steepest.examining.names import names_in, reach
+from steepest.examining.names import names_in
+from steepest.examining.uses import reach
 
 
 class Dependencies:

@@ -85,7 +85,7 @@ class FollowThrough:
         if first.first_verdict.outcome is Outcome.BLANK or first.errors or first.visible.stopped:
             return False
         return bool(second.errors) or any(
-            _has_raised(step) and _has_finished(self.examination.cells[index])
+            _has_raised(step) and self.examination.cells[index].has_finished
             for index, step in retrial.student_steps.items()
         )
 
@@ -112,10 +112,6 @@ class FollowThrough:
 
 def _has_raised(step: Step) -> bool:
     return bool(step.reply and step.reply["error"])
-
-
-def _has_finished(step: Step) -> bool:
-    return bool(step.reply and step.reply["finished"])
 
 
 def _only_the_outcome(verdict: Verdict) -> Verdict:

@@ -1,15 +1,17 @@
 """What to run before a failed part is probed again: only the cells that it rests on."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.grade.model_answers import ModelAnswers
 from autograder.grade.statements import Statement, is_only_for, statements_in
+from autograder.grade.wanted import Wanted
 from steepest.examining.looks import Look, PartId
-from steepest.examining.names import names_in, reach
+from steepest.examining.names import names_in
 from steepest.examining.plan import Plan, cell_step
 from steepest.examining.runner import Step
 from steepest.examining.slots import OWN
+from steepest.examining.uses import reach, spread
 
 
 @dataclass
@@ -42,7 +44,10 @@ class Retrial:
         # What the student's version of a replaced function calls is no longer needed.
         replaced = self._replaced_at(look.position)
         self.functions = {n: used for n, used in plan.functions.items() if n not in replaced}
-        self.wanted = reach(set(look.part.reads), self.functions)
+        self.wanted = Wanted(self.functions)
+        # Each of the student's variables that has been wanted, and the functions that use one.
+        self.alterable: set[str] = set()
+        self._want(set(look.part.reads))
         self.start = min(plan.binders.get(name, [look.position])[0] for name in self.own.names)
         for index in reversed(range(look.position)):
             if plan.slots[index].is_code:
@@ -85,7 +90,7 @@ class Retrial:
         may_finish_answer = slot.role == OWN and index > self.start
         if index in self.plan.cells and (may_finish_answer or self._is_needed(index, replaced)):
             self._take_from_student(index, replaced)
-        if names := self.wanted & from_model:
+        if names := self.wanted.names & from_model:
             self._take_from_model(slot.name, names)
 
     def _names_from_model(self, cell: str, replaced: set[str]) -> set[str]:
@@ -95,32 +100,39 @@ class Retrial:
         names = replaced & self.model.defines[cell]
         return names if cell in self.own.cells else names | self.model.unchecked_names(cell)
 
+    def _want(self, names: set[str]) -> None:
+        new = self.wanted.add(names)
+        data = (new & self.plan.variables) | (new & self.plan.generators)
+        spread(self.alterable, data, self.plan.users)
+
     def _is_needed(self, index: int, replaced: set[str]) -> bool:
-        names, wanted = self.plan.slots[index].names, self.wanted - replaced
-        if names.sweeping or wanted & (names.binds | names.changes):
+        slot, wanted = self.plan.slots[index], self.wanted.names
+        if slot.names.sweeping or ((slot.names.binds | slot.names.changes) - replaced) & wanted:
             return True
-        # Every draw from a generator changes what the next one gives. A cell of the student's own
-        # may alter their variables unseen, inside a function that it calls.
-        alterable = wanted & self.plan.generators
-        if self.plan.slots[index].role == OWN:
-            alterable |= wanted & self.plan.variables
-        return bool(alterable and alterable & reach(names.runs, self.plan.functions))
+        if slot.role == OWN:
+            # It may alter a variable unseen, inside a function that it calls.
+            used = (slot.names.runs - replaced) & self.alterable
+            return any(name in wanted or name in self.plan.functions for name in used)
+        # Every draw from a generator changes what the next one gives.
+        generators = (wanted & self.plan.generators) - replaced
+        return bool(generators and generators & reach(slot.names.runs, self.plan.functions))
 
     def _take_from_student(self, index: int, replaced: set[str]) -> None:
         """Less the statements that would undo the model's answers."""
         slot, first_run = self.plan.slots[index], self.plan.cells[index]
         step = Step(first_run.request, first_run.uses, first_run.fallback)
+        # A cell that hung by itself would only hang again.
+        hung_alone = first_run.stopped and not reach(slot.names.runs, self.functions) & replaced
         if replaced & (slot.names.binds | slot.names.changes):
             statements = statements_in(slot.source)
             kept = [each.code for each in statements if not self._undoes(each, index, replaced)]
-            step = cell_step("\n".join(kept))
-        # A cell that hung by itself would only hang again.
-        if first_run.stopped and not reach(slot.names.runs, self.functions) & replaced:
+            slot = replace(slot, source="\n".join(kept))
+            step = cell_step(slot)
+        if hung_alone:
             step.stopped = first_run.stopped
-        names = names_in(step.request["code"])
-        if first_run.reply and first_run.reply["finished"]:
-            self.wanted -= names.binds - replaced
-        self.wanted |= reach(names.needs, self.functions)
+        if first_run.has_finished:
+            self.wanted.meet(slot.names.binds - replaced)
+        self._want(slot.names.needs)
         self.steps.append(step)
         self.student_steps[index] = step
 
@@ -144,7 +156,8 @@ class Retrial:
         code = self.model.code_for(cell, names, {n for c, n in self.own.definitions if c == cell})
         request = {"do": "take_model", "code": code, "names": sorted(names)}
         self.steps.append(Step(request | {"parameters": self._parameters(names)}, set()))
-        self.wanted = (self.wanted - names) | reach(names_in(code).needs, self.functions)
+        self.wanted.meet(names)
+        self._want(names_in(code).needs)
         self.from_model |= {(cell, name) for name in names_in(code).binds | names}
         failed = self.failed_in[cell]
         self.rests_on.update([p for p in failed if self.model.answers[p].names & names] or failed)

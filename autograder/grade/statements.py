@@ -2,7 +2,7 @@
 
 import ast
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from steepest.examining.names import Names, as_python, names_in
 
@@ -14,7 +14,7 @@ class Statement:
     only_binds: bool
     is_expression: bool
 
-    @property
+    @cached_property
     def names(self) -> Names:
         return names_in(self.code)
 

@@ -15,12 +15,12 @@ from steepest.checks.verdicts import Outcome, Verdict, explain
 from steepest.examining.handout import Handout
 from steepest.examining.looks import Look, PartId
 from steepest.examining.matching import rebuild
-from steepest.examining.names import reach
 from steepest.examining.notebook_file import Submitted
 from steepest.examining.plan import Plan
 from steepest.examining.process import Launch
 from steepest.examining.runner import Runner, Step
 from steepest.examining.slots import OWN, Slot
+from steepest.examining.uses import reach, spread
 
 # Such code may well have worked on the student's machine. The numbers are those of a faulty or
 # full disk, and of too little memory or too few files for the system itself.
@@ -93,19 +93,28 @@ class Examination:
 
     def _reruns(self) -> list[Step]:
         """Cells that stopped for want of something which the student gives further down."""
-        steps: list[Step] = []
+        steps, waiting = [], self._cells_waiting_for_a_later_one()
+        # What the reruns so far bind, and every function that uses any of it.
         renewed: set[str] = set()
         for index, step in self.cells.items():
             slot = self.plan.slots[index]
             if step.stopped or (slot.role == "answer" and not slot.edited_by_student):
                 continue
-            needs, finished = reach(slot.names.needs, self.plan.functions), step.reply["finished"]
-            is_given_later = not finished and self.plan.given_after(index + 1, needs)
-            if is_given_later or (needs & renewed and (slot.role == "answer" or not finished)):
+            is_outdated = slot.role == "answer" or not step.has_finished
+            if index in waiting or (is_outdated and slot.names.needs & renewed):
                 self.cells[index] = Step(step.request, step.uses, step.fallback)
                 steps.append(self.cells[index])
-                renewed |= slot.names.binds
+                spread(renewed, slot.names.binds, self.plan.users)
         return steps
+
+    def _cells_waiting_for_a_later_one(self) -> set[int]:
+        waiting, given_below = set(), set[str]()
+        for index, step in reversed(self.cells.items()):
+            is_unfinished = not step.stopped and not step.has_finished
+            if is_unfinished and self.plan.slots[index].names.needs & given_below:
+                waiting.add(index)
+            spread(given_below, self.plan.unasked_names(index), self.plan.users)
+        return waiting
 
     def _looks_at_the_end(self, has_reruns: bool) -> list[Look]:
         """At the parts that are still unanswered, if anything below them might answer them."""
@@ -117,13 +126,13 @@ class Examination:
             if all(map(self._is_unanswered, looks))
             if has_reruns
             or last_own >= looks[-1].position
-            or plan.given_after(looks[-1].position, looks[-1].uses)
+            or plan.is_given_after(looks[-1].position, looks[-1].uses)
         ]
 
     def _is_unanswered(self, look: Look) -> bool:
         """Whether it met a blank, or a name that the student defines only further down."""
         is_blank = look.first_verdict.outcome is Outcome.BLANK
-        return is_blank or bool(self.plan.given_after(look.position, _undefined(look.errors)))
+        return is_blank or self.plan.is_given_after(look.position, _undefined(look.errors))
 
     def _settle(self, part_id: PartId) -> Verdict:
         looks, checkpoint = self.plan.looks[part_id], self.plan.checkpoints[part_id[0]]
@@ -173,7 +182,7 @@ class Examination:
             binds = slot.names.binds | plan.handout.answer_names.get(slot.name, set())
             binds |= undefined if slot.names.sweeping else set()
             if (index < look.position or slot.role == OWN) and wanted & binds and _failure(step):
-                wanted |= reach(slot.names.needs, plan.functions)
+                spread(wanted, slot.names.needs, plan.functions)
                 found.append((slot, step))
         return found
 

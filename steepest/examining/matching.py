@@ -7,14 +7,13 @@ their own, which stays behind the cell that it followed.
 import re
 from collections import defaultdict
 from itertools import pairwise
-from urllib.parse import quote
 
 from steepest import header
-from steepest.blanks import bound_names
 from steepest.examining.handout import Handout, OriginalCell, role, squeezed
 from steepest.examining.names import names_in
 from steepest.examining.notebook_file import Cell, Unusable
 from steepest.examining.slots import OWN, Slot
+from steepest.scopes import bound_names
 
 # The roles of the cells that a student fills in, and of those that they may adapt.
 _TO_FILL = ("answer", "written", "header")
@@ -32,21 +31,26 @@ def rebuild(handout: Handout, cells: list[Cell], claimed: str) -> tuple[list[Slo
     repairs = _disorder(handout, cells, ids)
     chosen = _choose_copies(handout, cells, ids, repairs)
     own = _own_cells(handout, cells, ids, chosen)
-    live = {name for c in cells if _is_live(handout, c) for name in names_in(c.source).binds}
     slots = [*own[None]]
     for original in handout.cells:
-        slots += _fill(handout, original, chosen.get(original["id"]), live, repairs)
+        slots += _fill(handout, original, chosen.get(original["id"]), cells, repairs)
         slots += own[original["id"]]
     return _join_continued_answers(slots, repairs), repairs
 
 
-def _is_live(handout: Handout, cell: Cell) -> bool:
-    """Whether it is code that the student wrote."""
-    return cell.is_code and not handout.is_ours(cell.source)
+def _is_answered_in_code(handout: Handout, cells: list[Cell], answer: str) -> bool:
+    """Whether any code that the student wrote defines a name of this answer's."""
+    names = handout.answer_names.get(answer, set())
+    live = (cell for cell in cells if cell.is_code and not handout.is_ours(cell.source))
+    return any(names & names_in(cell.source).binds for cell in live)
 
 
 def _fill(
-    handout: Handout, original: OriginalCell, found: Cell | None, live: set[str], repairs: list[str]
+    handout: Handout,
+    original: OriginalCell,
+    found: Cell | None,
+    cells: list[Cell],
+    repairs: list[str],
 ) -> list[Slot]:
     """The slot for one of our cells, with any edited version of it that cannot take its place."""
     slot = Slot(
@@ -63,7 +67,7 @@ def _fill(
         return [*_as_own(handout, found, slot.is_code), slot]
     if slot.is_code and not found.is_code:
         # Code that is turned into text is switched off if live code answers in its place.
-        if live & handout.answer_names.get(slot.name, set()):
+        if _is_answered_in_code(handout, cells, slot.name):
             return [slot, *_as_own(handout, found, is_code=False)]
         repairs.append(f"{slot.name} was a text cell, and was run as code")
     slot.source = _unfenced(found.source) if slot.is_code else found.source
@@ -106,15 +110,15 @@ def _adopt_answers(handout: Handout, cells: list[Cell], ids: Identities) -> None
     """An answer that lost its labels, or was typed as text, is known by the names it defines."""
     places = _places(handout, ids)
     filled = {name for c, name in zip(cells, ids, strict=True) if not handout.is_ours(c.source)}
-    for answer, wanted in handout.answer_names.items():
-        if answer in filled:
-            continue
+    unfilled = {a: wanted for a, wanted in handout.answer_names.items() if a not in filled}
+    unknown = {n: _binds(cell) for n, cell in enumerate(cells) if unfilled and ids[n] is None}
+    for answer, wanted in unfilled.items():
         # If its blank cell is there, code elsewhere is run where it stands.
         is_present = answer in ids
         candidates = [
-            (not cell.is_code, abs(places[index] - handout.position[answer]), index)
-            for index, cell in enumerate(cells)
-            if ids[index] is None and not (is_present and cell.is_code) and wanted & _binds(cell)
+            (not cells[index].is_code, abs(places[index] - handout.position[answer]), index)
+            for index, binds in unknown.items()
+            if ids[index] is None and not (is_present and cells[index].is_code) and wanted & binds
         ]
         if candidates:
             ids[min(candidates)[-1]] = answer
@@ -181,18 +185,21 @@ def _as_own(handout: Handout, cell: Cell, is_code: bool) -> list[Slot]:
 def _join_continued_answers(slots: list[Slot], repairs: list[str]) -> list[Slot]:
     """Text below a written answer continues it, and text in the place of a lost one is that one."""
     kept: list[Slot] = []
+    more_of: dict[Slot, list[Slot]] = defaultdict(list)
     written = None
     for slot in slots:
         if slot.role not in (OWN, "hint"):
             written = slot if slot.role == "written" else None
         if slot is written and not slot.found and kept and _is_own_text(kept[-1]):
             slot.found = kept[-1].found
-            _append(slot, kept.pop())
+            more_of[slot].append(kept.pop())
         if written and _is_own_text(slot):
-            _append(written, slot)
+            more_of[written].append(slot)
             repairs.append(f"text in a new cell was joined to {written.name}")
         else:
             kept.append(slot)
+    for answer, more in more_of.items():
+        _append(answer, more)
     return kept
 
 
@@ -200,13 +207,12 @@ def _is_own_text(slot: Slot) -> bool:
     return slot.role == OWN and not slot.is_code
 
 
-def _append(written: Slot, more: Slot) -> None:
-    source = more.source
-    for name, picture in more.attachments.items():
-        # Editors call every pasted picture image.png.
-        unique = f"{len(written.attachments)}-{name}"
-        source = source.replace(f"attachment:{quote(name)}", f"attachment:{quote(unique)}")
-        source = source.replace(f"attachment:{name}", f"attachment:{unique}")
-        written.attachments = written.attachments | {unique: picture}
-    first = f"{written.source}\n\n" if written.edited_by_student else ""
-    written.source, written.edited_by_student = first + source, True
+def _append(written: Slot, more: list[Slot]) -> None:
+    texts = [written.source] if written.edited_by_student else []
+    written.attachments = dict(written.attachments)
+    for slot in more:
+        # Editors call every pasted picture image.png, so each cell's get a prefix of their own.
+        prefix = f"{len(written.attachments)}-" if slot.attachments else ""
+        texts.append(re.sub(r"attachment:(?=\S)", f"attachment:{prefix}", slot.source))
+        written.attachments |= {prefix + name: each for name, each in slot.attachments.items()}
+    written.source, written.edited_by_student = "\n\n".join(texts), True

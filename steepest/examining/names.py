@@ -2,24 +2,19 @@
 
 import ast
 import re
-import symtable
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from symtable import SymbolTable
 
-from steepest.blanks import bound_names
+from steepest.scopes import UNREADABLE, bound_names, globals_in, scope_of, symbols_in
 
 _DEFINITION = re.compile(r"^(?:@.*\n){0,9}(?:def|class|import|from) .*(?:\n(?:[ \t)#].*)?$)*", re.M)
 _SWEEPING = re.compile(r"^[ \t]*(from \S+ import \*|%reset\b|%run\b)", re.M)
 _GENERATORS = ("default_rng", "RandomState", "Generator", "Random")
-_UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # Magics that only wrap Python code.
 _WRAPPER = re.compile(r"\A\s*%%(time|capture)\b.*|%time(it)?( +-\w *\d*)* ")
-# A line such as `%matplotlib inline`, `files = !ls` or `np.sum?`, with any that continue it.
-_MAGIC = re.compile(
-    r"^(?P<indent>[ \t]*+)(?P<line>([\w, ]++= *+)?(%\w|!(?!=)|\?)(.*\\\n)*.*|[\w.]++\?+ *$)", re.M
-)
 # Parsing a student's code warns of its slips, which are nothing to the instructor.
 warnings.filterwarnings("ignore", module="<cell>")
 
@@ -62,43 +57,35 @@ def names_in(code: str) -> Names:
 
 def _read(code: str) -> Names:
     """Of a cell with a syntax error, only the definitions that are whole count."""
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         return _analyse(code)
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         return _analyse(as_python(code))
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         return _analyse("\n".join(filter(_parses, _DEFINITION.findall(code))))
     return Names(set(), set())
 
 
 def as_python(code: str) -> str:
-    """A cell without IPython's own syntax.
-
-    IPython is given one magic at a time, since it would read the whole cell again for each.
-    """
-    return code if _parses(code) else _transformed(_MAGIC.sub(_in_place, _WRAPPER.sub("", code)))
-
-
-def _in_place(magic: re.Match[str]) -> str:
-    return magic["indent"] + _transformed(magic["line"]).rstrip("\n")
-
-
-def _transformed(code: str) -> str:
-    from IPython.core.inputtransformer2 import TransformerManager
+    """A cell without IPython's own syntax."""
+    if _parses(code):
+        return code
+    # Imported only now, since IPython is slow to import and few cells need it.
+    from steepest.examining.magics import Transformer
 
     with suppress(Exception):
-        return TransformerManager().transform_cell(code)
+        return Transformer().transform_cell(_WRAPPER.sub("", code))
     return code
 
 
 def _parses(code: str) -> bool:
-    with suppress(*_UNREADABLE):
-        return bool(_scope(code))
+    with suppress(*UNREADABLE):
+        return bool(scope_of(code))
     return False
 
 
 def _analyse(code: str) -> Names:
-    statements, scope = ast.parse(code, "<cell>").body, _scope(code)
+    statements, scope = ast.parse(code, "<cell>").body, scope_of(code)
     lines = code.split("\n")
     names = Names(bound_names(code), _words(code))
     assigned: set[str] = set()
@@ -125,7 +112,7 @@ def _analyse(code: str) -> Names:
             case ast.Assign(targets, ast.Call(ast.Name(maker) | ast.Attribute(_, maker))):
                 names.generators.update(map(ast.unparse, targets if maker in _GENERATORS else []))
     names.runs = _words("\n".join(lines[number] for number in running_lines))
-    names.changes |= {each.get_name() for each in scope.get_symbols() if each.is_declared_global()}
+    names.changes |= {each.get_name() for each in symbols_in(scope) if each.is_declared_global()}
     used = _globals(scope)
     names.needs = (names.needs & (used | names.binds)) | (used - names.binds)
     return names
@@ -134,7 +121,7 @@ def _analyse(code: str) -> Names:
 def _note_function(
     name: str, node: ast.FunctionDef | ast.ClassDef | ast.Lambda, code: str, names: Names
 ) -> None:
-    names.functions[name] = _globals(_scope(code))
+    names.functions[name] = _globals(scope_of(code))
     if not isinstance(node, ast.ClassDef):
         for each in ast.walk(node.args):
             if isinstance(each, ast.arg):
@@ -188,13 +175,8 @@ def _root(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def _scope(code: str) -> symtable.SymbolTable:
-    return symtable.symtable(code, "<cell>", "exec")
-
-
-def _globals(scope: symtable.SymbolTable) -> set[str]:
-    used = {s.get_name() for s in scope.get_symbols() if s.is_referenced() and s.is_global()}
-    return used.union(*map(_globals, scope.get_children()))
+def _globals(scope: SymbolTable) -> set[str]:
+    return {symbol.get_name() for symbol in globals_in(scope) if symbol.is_referenced()}
 
 
 def constants_in(code: str, names: set[str]) -> dict[str, str]:
@@ -202,20 +184,10 @@ def constants_in(code: str, names: set[str]) -> dict[str, str]:
     found = {}
     for name in sorted(names):
         statements = re.findall(rf"^[ \t]*{name}\b.*(?:\n[ \t)\]}}].*)*", code, re.M)
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             match ast.parse(statements[0], "<cell>").body if len(statements) == 1 else None:
                 case [ast.Assign([ast.Name()], value)]:
                     used = {node.id for node in ast.walk(value) if isinstance(node, ast.Name)}
                     if isinstance(value, ast.Lambda) or used <= {"math", "np"}:
                         found[name] = statements[0]
     return found
-
-
-def reach(names: set[str], functions: dict[str, set[str]]) -> set[str]:
-    """``names``, and all that the functions among them use in turn."""
-    reached, todo = set(), list(names)
-    while todo:
-        if (name := todo.pop()) not in reached:
-            reached.add(name)
-            todo += functions.get(name, ())
-    return reached

@@ -5,9 +5,13 @@ from collections import defaultdict
 
 from steepest.examining.handout import Handout, exercise
 from steepest.examining.looks import Look, PartId
-from steepest.examining.names import constants_in, names_in, reach
+from steepest.examining.names import constants_in, names_in
 from steepest.examining.runner import Step
 from steepest.examining.slots import OWN, Slot
+from steepest.examining.uses import reach, users_in
+
+# Of an answer that is given very many times, this many are looked at from each end.
+LOOKS_FROM_EACH_END = 25
 
 
 class Plan:
@@ -22,12 +26,15 @@ class Plan:
         self.functions = {
             name: used for i in self.by_student for name, used in slots[i].names.functions.items()
         }
+        self.users = users_in(self.functions)
         self.generators = {name for i in self.cells for name in slots[i].names.generators}
         # By name, the student's cells that bind it.
         self.binders: dict[str, list[int]] = defaultdict(list)
         for index in self.by_student:
             for name in slots[index].names.binds:
                 self.binders[name].append(index)
+        # By name, the last of those cells that binds it without being asked to.
+        self.last_unasked = {name: i for i in self.by_student for name in self.unasked_names(i)}
         # The names that the student binds to data, rather than to a function or a module.
         self.variables = {
             name
@@ -60,16 +67,14 @@ class Plan:
         uses = reach(reads, self.functions)
         return Look(self.handout, part_id, position, moment or str(position), uses)
 
-    def given_after(self, position: int, names: set[str]) -> list[int]:
-        """The student's cells from ``position`` on that bind one of ``names`` unasked."""
-        return sorted(
-            {
-                index
-                for name in names
-                for index in self.binders.get(name, [])
-                if index >= position and name not in self._expected_names(index)
-            }
-        )
+    def is_given_after(self, position: int, names: set[str]) -> bool:
+        """Whether a cell of the student's from ``position`` on binds one of ``names`` unasked."""
+        return any(self.last_unasked.get(name, -1) >= position for name in names)
+
+    def unasked_names(self, index: int) -> set[str]:
+        """What the student binds in this cell, besides the answer that it asks for."""
+        slot = self.slots[index]
+        return slot.names.binds - self._expected_names(index) if slot.edited_by_student else set()
 
     def _expected_names(self, index: int) -> set[str]:
         """The names that this answer cell is expected to define."""
@@ -87,7 +92,10 @@ class Plan:
         helpers = reach(reads, own) & own.keys()
         names = (reads & self.handout.checked_names) | helpers
         above, below = self._replaced_above(checkpoint, names), self._given_below(checkpoint, names)
-        return sorted({*above, checkpoint, *below})
+        moments = sorted({*above, *below})
+        # Each look saves all the notebook's variables, so their number has a bound.
+        del moments[LOOKS_FROM_EACH_END:-LOOKS_FROM_EACH_END]
+        return sorted({*moments, checkpoint})
 
     def _replaced_above(self, checkpoint: int, names: set[str]) -> list[int]:
         """The cells above a checkpoint that replace an answer which the student has just given.
@@ -115,10 +123,11 @@ class Plan:
     def _given_below(self, checkpoint: int, names: set[str]) -> list[int]:
         """Where each answer that is given below its checkpoint ends. It may take several cells."""
         ends: list[int] = []
+        names = set(names)
         for index in range(checkpoint, len(self.slots)):
             slot = self.slots[index]
             # Once another exercise asks for a name, that name is its answer.
-            names = names - self._expected_names(index)
+            names -= self._expected_names(index)
             if not (slot.edited_by_student and index in self.cells):
                 continue
             affected = names & (slot.names.binds | slot.names.changes)
@@ -145,15 +154,15 @@ class Plan:
             checked = answer_names.get(slot.name, set())
             if slot.role == "given":
                 reused = (slot.names.mentions & bound_by_student & ours) - answers
-                steps[index] = cell_step(slot.source, given=slot.names.binds, reused=reused)
+                steps[index] = cell_step(slot, given=slot.names.binds, reused=reused)
                 ours |= slot.names.binds
             elif slot.edited_by_student:
-                steps[index] = cell_step(slot.source, checked)
+                steps[index] = cell_step(slot, checked)
                 bound_by_student |= slot.names.binds
                 unasked |= slot.names.binds
                 unasked -= self._expected_names(index)
             elif not unasked & checked:  # Or this blank would undo an answer above it.
-                steps[index] = cell_step(slot.source, checked)
+                steps[index] = cell_step(slot, checked)
         return steps
 
     def _needed_illustrations(self) -> set[int]:
@@ -178,7 +187,7 @@ class Plan:
 
 
 def cell_step(
-    code: str,
+    slot: Slot,
     checked: set[str] | None = None,
     given: set[str] | None = None,
     reused: set[str] | None = None,
@@ -188,7 +197,7 @@ def cell_step(
     ``checked`` are the names by which it is checked. A given cell has the names that it gives,
     and those of ours that it uses and the student has ``reused`` for something else.
     """
-    names = names_in(code)
+    code, names = slot.source, slot.names
     constants = constants_in(code, (checked or set()) - names.definitions.keys())
     request = {
         "do": "run",

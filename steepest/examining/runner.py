@@ -4,8 +4,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from steepest.examining.names import reach
 from steepest.examining.process import CRASHED, Launch, Process, Stopped
+from steepest.examining.uses import Links, reach, users_in
 
 # A function that has hung once gets this share of the limit, so an endless loop is paid for once.
 SECOND_CHANCE = 0.05
@@ -24,13 +24,16 @@ class Step:
     stopped: str = ""
     crashed_once: bool = False
 
+    @property
+    def has_finished(self) -> bool:
+        """Whether a cell ran to its end."""
+        return bool(self.reply and self.reply["finished"])
+
 
 class Runner:
     """``functions`` maps each function that the student defines to the names that it uses."""
 
-    def __init__(
-        self, launch: Launch, seconds: float, functions: dict[str, set[str]], seed: int
-    ) -> None:
+    def __init__(self, launch: Launch, seconds: float, functions: Links, seed: int) -> None:
         self.launch, self.seconds, self.functions = launch, seconds, functions
         self.seed = seed
         self.done: list[Step] = []
@@ -65,9 +68,9 @@ class Runner:
     def _attempt(self, process: Process, steps: list[Step]) -> bool:
         live = [step for step in steps if not step.stopped or step.fallback]
         process.send([(step.fallback if step.stopped else step.request) or {} for step in live])
+        may_hang = reach(self.suspects, users_in(self.functions)) if self.suspects else set()
         for step in live:
-            used = reach(step.uses, self.functions) & self.functions.keys()
-            brief = step.reply is None and bool(step.stopped or used & self.suspects)
+            brief = step.reply is None and bool(step.stopped or step.uses & may_hang)
             seconds = max(MIN_SECONDS, self.seconds * SECOND_CHANCE) if brief else self.seconds
             try:
                 reply = process.receive(seconds)
@@ -84,7 +87,7 @@ class Runner:
                 step.stopped = step.stopped or str(stop)
                 if stop.timed_out and not brief:
                     self.hangs += 1
-                    self.suspects |= used
+                    self.suspects |= reach(step.uses, self.functions) & self.functions.keys()
                 return False
             # A replay may be sent with hidden inputs, so only the first reply is ever used.
             step.reply = reply if step.reply is None else step.reply

@@ -16,12 +16,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from steepest.checks.probes import describe
+from steepest.examining.magics import Transformer
 
 MAX_CELL_TEXT = 20_000
 MAX_CELL_OUTPUTS = 50
@@ -30,7 +30,6 @@ IGNORED_MAGICS = {
     *("aimport", "autoreload", "cd", "conda", "config", "debug", "gui", "load_ext", "mamba"),
     *("matplotlib", "micromamba", "pdb", "pinfo", "pinfo2", "pip", "reload_ext", "uv"),
 }
-_ESCAPE = re.compile(r"[%!?]|^\s*[,;/]")
 
 
 class _Stream(io.TextIOBase):
@@ -58,12 +57,6 @@ class _Hook(DisplayHook):
         self.shell.add_display(format_dict)  # type: ignore[union-attr]
 
 
-class _Transformer(TransformerManager):
-    def do_token_transforms(self, lines: list[str]) -> list[str]:
-        """Looking for magics takes longer than running most cells, and few cells can have one."""
-        return super().do_token_transforms(lines) if any(map(_ESCAPE.search, lines)) else lines
-
-
 class Shell(InteractiveShell):
     """An IPython shell with no terminal, no commands and no one to answer `input`."""
 
@@ -78,7 +71,7 @@ class Shell(InteractiveShell):
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, display_pub_class=_Publisher, displayhook_class=_Hook)
         shell.outputs, shell.text_left = [], MAX_CELL_TEXT
-        shell.input_transformer_manager = _Transformer()
+        shell.input_transformer_manager = Transformer()
         shell.events.register("post_run_cell", shell.note_ending)
         formatters: Any = shell.display_formatter
         formatters.active_types = ["text/plain", "text/html", "image/png"]
@@ -149,6 +142,11 @@ class Shell(InteractiveShell):
             except Exception as error:
                 self.add_text("stderr", f"This figure could not be drawn: {error}\n")
         plt.close("all")
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython compiles the whole cell to tell, in quadratic time if its functions are alike."""
+        may_wait = "await" in raw_cell or "async" in raw_cell
+        return may_wait and super().should_run_async(raw_cell, **options)
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         if magic_name in IGNORED_MAGICS or not self.find_line_magic(magic_name):

@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
-from symtable import SymbolTable, symtable
 from textwrap import dedent, indent
 from typing import Any
+
+from steepest.scopes import globals_in, scope_of
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Source:
         self.parents = {
             child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)
         }
-        self.names = _globals_in(symtable(code, "<cell>", "exec"))
+        self.names = {symbol.get_name() for symbol in globals_in(scope_of(code))}
         # Thousands of edits ask for these again and again.
         self.span, self._variables = cache(self._span), cache(self._variables_in)
 
@@ -128,12 +129,6 @@ class Source:
     def is_called(self, node: ast.AST) -> bool:
         parent = self.parents[node]
         return isinstance(parent, ast.Call) and parent.func is node
-
-
-def _globals_in(table: SymbolTable) -> set[str]:
-    """The notebook's variables that the code uses, and not parameters of the same name."""
-    own = {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global()}
-    return own.union(*map(_globals_in, table.get_children()))
 
 
 def last_name(node: ast.expr) -> str:
