@@ -15,6 +15,7 @@ from autograder.grade.options import Options
 from autograder.model.course import BUNDLED, Course
 from autograder.run.confine import unavailable
 from autograder.simulate import submission, versions
+from steepest.examining.handout import exercise, role
 
 
 def stray_losses(sheet: str, sample: int | None = None) -> tuple[int, int, list[str]]:
@@ -24,18 +25,13 @@ def stray_losses(sheet: str, sample: int | None = None) -> tuple[int, int, list[
     """
     (release,) = releases_of(Course(BUNDLED), [sheet])
     student, models, variants = versions(sheet, BUNDLED)
-    cells = json.loads(release.handout_files[f"steepest/keys/{sheet}.cells.json"])
-    defines = {c["id"]: set(c["metadata"]["steepest"].get("defines", [])) for c in cells}
-    slips = [(c["id"], c["source"], "left blank") for c in student["cells"] if defines[c["id"]]]
+    answers = [c for c in student["cells"] if role(c) == "answer"]
+    exercise_of = {cell["id"]: exercise(cell) for cell in answers}
+    slips = [(cell["id"], cell["source"], "left blank") for cell in answers]
     for name, known in variants.items():
         slips += [(name, each.apply(models[name]), each.origin) for each in known if each.message]
     slips = list({slip[:2]: slip for slip in slips}.values())
     slips = random.Random(0).sample(slips, sample) if sample else slips
-    reads = {
-        (name, part["with"]["name"]): set(part["with"]["reads"])
-        for name, check in json.loads(release.key_json).items()
-        for part in check["with"]["parts"]
-    }
     followed, strays, right = 0, [], submission(sheet)
     with TemporaryDirectory() as top:
         folders = {str(number): Path(top, str(number)) for number in range(len(slips))}
@@ -47,10 +43,10 @@ def stray_losses(sheet: str, sample: int | None = None) -> tuple[int, int, list[
         for number, result, _ in grade_each([release], folders, Path(top), options):
             name, _, origin = slips[int(number)]
             strays += [f"{name} ({origin}): {cause}" for cause in result.attention]
-            for exercise, part in ((e, p) for e, parts in result.parts.items() for p in parts):
+            for check, part in ((c, p) for c, parts in result.parts.items() for p in parts):
                 followed += bool(part.follows)
-                if part.outcome != "right" and not reads[exercise, part.name] & defines[name]:
-                    strays.append(f"{name} ({origin}) also loses {exercise}: {part}")
+                if part.outcome != "right" and check != exercise_of[name]:
+                    strays.append(f"{name} ({origin}) also loses {check}: {part}")
     return len(slips), followed, strays
 
 

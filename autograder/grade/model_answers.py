@@ -1,5 +1,6 @@
 """The model's answers, name by name, for the follow-through round."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from autograder.grade.statements import Statement, making, statements_in
@@ -52,6 +53,17 @@ class ModelAnswers:
         }
         self.defines = {cell: names & read for cell, names in self.affects.items()}
         self.checked_names = set[str]().union(*self.defines.values())
+        # The functions that one answer defines, and whose names the sheet uses for nothing else.
+        cells = [
+            names_in(c["source"]) for c in release.solution["cells"] if c["cell_type"] == "code"
+        ]
+        bindings = Counter(name for names in cells for name in names.binds | names.changes)
+        self.functions = {
+            cell: {
+                name for each in statements for name in each.names.parameters if bindings[name] == 1
+            }
+            for cell, statements in self.statements.items()
+        }
         self.answers: dict[PartId, Answer] = {}
         checked: set[str] = set()
         for exercise, check in handout.key.items():
@@ -61,14 +73,34 @@ class ModelAnswers:
                 self.answers[exercise, index] = self._answer(reads - checked or reads, above)
                 checked |= reads
 
-    def code_for(self, cell: str, names: set[str], taken: set[str]) -> str:
-        """As little of a model's cell as makes ``names``, and nothing that makes ``taken``."""
-        return "\n".join(each.code for each in making(self.statements[cell], names, taken))
+    def statements_for(self, cell: str, names: set[str], own: Answer) -> dict[str, list[Statement]]:
+        """As little of the model as makes ``names``, by cell, and nothing that makes ``own``.
+
+        It calls the model's earlier functions. A student's may be right and yet not serve, as when
+        theirs takes one point, which is all that was asked, and the model passes it a batch.
+        """
+        taken = {name for its_cell, name in own.definitions if its_cell == cell}
+        found = {cell: making(self.statements[cell], names, taken)}
+        for earlier in reversed(self._cells_above(cell)):
+            needed = {n for chosen in found.values() for each in chosen for n in each.names.needs}
+            if functions := (needed & self.functions[earlier]) - own.names:
+                found[earlier] = self._defining(earlier, functions, own.names)
+        return dict(reversed(found.items()))
+
+    def _defining(self, cell: str, functions: set[str], taken: set[str]) -> list[Statement]:
+        """With the constants that only the model has. All other data is the student's."""
+        handed_out = names_in(self._handed_out(cell)).binds
+        data = (self.checked_names | handed_out) - self.functions[cell]
+        definitions = [each for each in self.statements[cell] if each.only_binds]
+        return making(definitions, functions, data | taken)
 
     def unchecked_names(self, cell: str) -> set[str]:
         """What else the model's cell defines or alters, and a later cell may use."""
         answers = (each.definitions for each in self.answers.values())
         return self.affects[cell] - {n for each in answers for c, n in each if c == cell}
+
+    def _handed_out(self, cell: str) -> str:
+        return self.handout.cells[self.handout.position[cell]]["source"]
 
     def _cells_above(self, cell: str) -> list[str]:
         position = self.handout.position
@@ -95,5 +127,5 @@ class ModelAnswers:
         others = self.checked_names - names
         # A bare call, such as `plt.plot(...)`, may alter a name that it does not mention.
         own: list[Statement] = making(model, names, others) + [s for s in model if s.is_expression]
-        handed_out = statements_in(self.handout.cells[self.handout.position[cell]]["source"])
+        handed_out = statements_in(self._handed_out(cell))
         return any(each not in handed_out for each in own)

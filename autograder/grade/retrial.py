@@ -28,7 +28,7 @@ class Retrial:
     """Works upwards from the part, and keeps track of the names that are still wanted."""
 
     def __init__(self, plan: Plan, model: ModelAnswers, look: Look, failed: list[PartId]) -> None:
-        """``failed`` are the earlier parts whose answers are wrong or blank in themselves."""
+        """``failed`` are the earlier parts whose answers the model's are to replace."""
         self.plan, self.model, self.own = plan, model, model.answers[look.part_id]
         self.position = look.position
         self.steps: list[Step] = []
@@ -153,11 +153,16 @@ class Retrial:
         }
 
     def _take_from_model(self, cell: str, names: set[str]) -> None:
-        code = self.model.code_for(cell, names, {n for c, n in self.own.definitions if c == cell})
+        by_cell = self.model.statements_for(cell, names, self.own)
+        code = "\n".join(each.code for statements in by_cell.values() for each in statements)
         request = {"do": "take_model", "code": code, "names": sorted(names)}
         self.steps.append(Step(request | {"parameters": self._parameters(names)}, set()))
         self.wanted.meet(names)
         self._want(names_in(code).needs)
-        self.from_model |= {(cell, name) for name in names_in(code).binds | names}
+        self.from_model |= {(cell, name) for name in names}
+        for its_cell, statements in by_cell.items():
+            self.from_model |= {
+                (its_cell, name) for each in statements for name in each.names.binds
+            }
         failed = self.failed_in[cell]
         self.rests_on.update([p for p in failed if self.model.answers[p].names & names] or failed)

@@ -53,6 +53,8 @@ SLIPS = {
     "draws": {"noise": "noisy = w + rng.normal(size=2)"},
     "two": {"slope": "w = 5", "last": "last = w * noisy"},
 }
+# The first is right, but the model's `b * 7` would repeat a list.
+AS_A_LIST = {"copy": "b = [2.1, 4.5, 5.5]", "scale": "b[:] = [6 * each for each in b]"}
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +75,8 @@ def term(tmp_path_factory):
     term = Term(source, SHEET, source)
     term("release")
     right = term.store.release(SHEET).solution
-    work = {student: deepcopy(right) for student in [*SLIPS, "rewrites-the-third-w"]}
-    for student, changes in SLIPS.items():
+    work = {student: deepcopy(right) for student in [*SLIPS, "as-a-list", "rewrites-the-third-w"]}
+    for student, changes in (SLIPS | {"as-a-list": AS_A_LIST}).items():
         for name, code in changes.items():
             cell(work[student], name)["source"] = code
     insert_after(work["rewrites-the-third-w"], "last-check", new_cell("w = 0"))
@@ -88,6 +90,11 @@ def test_each_slip_costs_its_own_exercise_and_no_other(term, student):
     result = term.result(student)
     assert result.attention == []
     assert {name for name, score in result.scores.items() if score != 1} == set(SLIPS[student])
+
+
+def test_a_right_answer_that_the_model_cannot_build_on_costs_nothing(term):
+    result = term.result("as-a-list")
+    assert {name for name, score in result.scores.items() if score != 1} == {"scale"}
 
 
 def test_a_second_answer_is_held_only_against_the_last_exercise_of_that_name(term):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from awkward import FIRST, LOOP, LOSS, RUNS, append, both, changed, own, replace, swap
+from awkward import FIRST, LOOP, LOSS, RUNS, append, blank, both, changed, own, replace, swap
 from support import ROOT, SEMINAR, Term, cell, run, submission
 
 NO_GRADIENT = replace(f"{LOSS}\ndef ls_grad(X, y, w): return 0 * w")
@@ -45,6 +45,12 @@ CASES = {
         swap(LOOP, "return w, losses", "return w, 2 * np.array(losses)"),
         swap(RUNS, "0.01, 20)[1]", "0.01, 20)[1].tolist()"),
     ),
+    # The same, but its `descend` raises an error, so that what comes after it has never run.
+    "other-form-never-run": both(
+        swap(LOOP, "return w, losses", "return w, np.aray(losses)"),
+        swap(RUNS, "0.01, 20)[1]", "0.01, 20)[1].tolist()"),
+    ),
+    "own-error-never-run": both(blank(LOOP), swap(RUNS, "0.01, 20)[1]", "0.01, 20)[2]")),
     "random": own("print(np.random.rand() == np.random.RandomState(0).rand(), np.random.rand())"),
 }
 
@@ -71,10 +77,32 @@ def test_the_round_holds_the_model_of_the_failed_answer_and_no_other(term):
     assert (descend.outcome, descend.follows) == ("right", ["1.2"])
 
 
-def test_work_that_runs_only_with_the_student_s_own_answer_goes_to_a_person(term):
-    result = term.result("other-form")
+@pytest.mark.parametrize("student", ["other-form", "other-form-never-run"])
+def test_work_that_may_need_the_form_of_the_student_s_own_answer_goes_to_a_person(term, student):
+    result = term.result(student)
     assert (result.scores[LOOP], result.scores[RUNS]) == (0, None)
-    assert "but not with the model's answer" in result.doubts[RUNS]
+    assert "raises an error only with the model's answer" in result.doubts[RUNS]
+
+
+def test_a_cell_with_an_error_of_its_own_is_wrong_and_not_unattempted(term):
+    result = term.result("own-error-never-run")
+    slow, fast = result.parts[RUNS]
+    assert (slow.outcome, fast.outcome, result.attention) == ("wrong", "right", [])
+    assert "not right even with the model's" in slow.message
+
+
+def test_the_model_s_answer_calls_the_model_s_earlier_functions(tmp_path):
+    """This `score` takes one image, as the question asks. The model's risk passes it all."""
+    sheet = "homework3-newton"
+    term, notebook = Term(tmp_path, sheet), submission(sheet)
+    score = cell(notebook, "newton-3-1")
+    score["source"] = score["source"].replace("x @ v[1:]", "np.sum(x * v[1:])")
+    cell(notebook, "newton-3-2").update(cell(submission(sheet, blank=1), "newton-3-2"))
+    term("release")
+    term.hand_in({"a": notebook})
+    term.grade()
+    parts = term.result("a").parts
+    assert {name for name in parts if parts[name][-1].outcome != "right"} == {"newton-3-2"}
 
 
 def test_hidden_cases_defeat_a_pasted_result(term):
