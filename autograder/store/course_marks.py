@@ -108,6 +108,8 @@ def _add_sheet(term: Term, sheet: str, students: _Students) -> Part:
         found[row.student].append(Part(marks.status, marks.total, marks.share, waiting))
         if marks.is_unplaced:
             doubt = f"missing, but {marks.student}'s work is not matched to the roster"
+        elif marks.may_lack_a_partner:
+            doubt = f"missing, but {marks.submitter}'s header lists an id that is nobody's"
         elif is_group_work and marks.status == "needs_attention" and not doubt:
             doubt = "missing, but may be in a group whose work needs attention"
     for student, (deadline, is_uncollected) in absent.items():

@@ -1,5 +1,6 @@
 """Decides whose notebook counts for each student."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -21,6 +22,8 @@ class Group:
     notes: list[str] = field(default_factory=list)
     # The instructor has said who is in it.
     is_ruled: bool = False
+    # It has room for one more, and its header lists an id that is nobody's.
+    may_lack_a_partner: bool = False
 
 
 class Groups:
@@ -96,4 +99,8 @@ class Groups:
             group.notes.append(
                 f"the header lists {whom}, {why}. Add a partner with `steepest group`"
             )
+        # Mere wording, such as "worked alone", has no digit and no @.
+        strange_ids = [text for text in unknown if re.search(r"[\d@]", text)]
+        own_ids = 0 if has_own_id else 1
+        group.may_lack_a_partner = size < self.limit and len(strange_ids) > own_ids
         return group

@@ -59,6 +59,7 @@ class Marks:
     total: float | None = None
     # Nobody on the roster gets this mark, and no person has said that this is right.
     is_unplaced: bool = False
+    may_lack_a_partner: bool = False
     # For a student who has handed in nothing: their own due time, and whether the LMS has work.
     deadline: datetime | None = None
     is_uncollected: bool = False
@@ -170,6 +171,7 @@ class _Class:
         submitter, members = group.submitter, self.members
         marks.submitter, marks.group = submitter or None, group.members
         marks.problems, marks.notes = list(group.problems), list(group.notes)
+        marks.may_lack_a_partner = group.may_lack_a_partner
         if members.roster.people and not marks.person:
             marks.notes.append("not on the roster")
             marks.is_unplaced = not (group.is_ruled or members.people.keys() & group.members)

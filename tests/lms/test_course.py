@@ -155,6 +155,24 @@ def test_missing_work_is_no_zero_while_it_may_yet_turn_up(term):
     assert course_marks(term, "--so-far") == ["50", "90", "100"]
 
 
+@pytest.mark.parametrize("ids", ["ann, cy1", "7001, 7003", "ann, c.y@example.org"])
+def test_missing_work_is_no_zero_while_a_header_lists_an_id_that_is_nobody_s(term, ids):
+    term.collect({"ann.ipynb": term.notebook(ids=ids)})
+    term.score()
+    rows = course(term, "--so-far", "--details")
+    assert (rows["ann"]["course_mark"], rows["cy"]["course_mark"]) == ("100", "")
+    assert "ann's header lists an id" in rows["cy"]["waiting_for"]
+    term("group", "ann", "cy")
+    assert course(term, "--so-far")["cy"]["course_mark"] == "100"
+
+
+@pytest.mark.parametrize("ids", ["ann (worked alone)", "7001", "7001 (worked alone)"])
+def test_a_header_s_wording_or_own_number_holds_up_no_zero(term, ids):
+    term.collect({"ann.ipynb": term.notebook(ids=ids)})
+    term.score()
+    assert course(term, "--so-far")["cy"]["course_mark"] == "0"
+
+
 def test_the_course_export_says_who_has_a_zero_and_what_may_explain_it(term):
     term.collect({"ann.ipynb": term.notebook(ids="ann, cyy")})
     term.score()
