@@ -4,17 +4,22 @@ import ast
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import InvalidRequirement
 from packaging.utils import canonicalize_name
 
 from autograder.basics.errors import UserError
 from autograder.basics.files import write_files
+from autograder.basics.requirements import all_needed
+from autograder.model.course import STUDENT_PACKAGE
 from autograder.model.release import Release
+from steepest.examining.handout import role
+from steepest.examining.names import as_python
 
 # It runs where the handout is, as on a laptop that has no autograder.
 _START = """
@@ -31,7 +36,7 @@ read_key(sys.argv[1])
 
 def prove_handout(release: Release) -> None:
     cells = release.student["cells"]
-    first = next(c["source"] for c in cells if c["metadata"]["steepest"]["role"] == "given")
+    first = next(c["source"] for c in cells if role(c) == "given")
     with TemporaryDirectory() as folder:
         write_files(Path(folder), release.handout_files)
         command = [sys.executable, "-I", "-X", "utf8", "-c", _START, release.sheet]
@@ -47,38 +52,40 @@ def prove_handout(release: Release) -> None:
 
 
 def _imported(release: Release) -> set[str]:
-    """The packages that the model solution's cells import. An optional cell asks for its own."""
+    """By the model solution and the code that is handed out. An optional cell asks for its own."""
+    cells = [cell for cell in release.solution["cells"] if cell["cell_type"] == "code"]
+    required = [as_python(cell["source"]) for cell in cells if role(cell) != "optional"]
+    optional = " ".join(cell["source"] for cell in cells if role(cell) == "optional")
+    # The rest of the handout's modules are Steepest's own.
+    given = [
+        content
+        for name, content in release.handout_files.items()
+        if name.endswith(".py") and not (STUDENT_PACKAGE.parent / name).exists()
+    ]
+    found = _packages_in(required) | (_packages_in(given) - set(re.findall(r"\w+", optional)))
+    return found - {*sys.stdlib_module_names, "steepest"}
+
+
+def _packages_in(sources: Sequence[str | bytes]) -> set[str]:
     found = set()
-    for cell in release.solution["cells"]:
-        if cell["cell_type"] == "code" and cell["metadata"]["steepest"]["role"] != "optional":
-            with suppress(SyntaxError):  # A cell with a magic.
-                for node in ast.walk(ast.parse(cell["source"])):
-                    if isinstance(node, ast.Import):
-                        found |= {alias.name for alias in node.names}
-                    elif isinstance(node, ast.ImportFrom) and node.module:
-                        found.add(node.module)
-    return {name.partition(".")[0] for name in found} - {*sys.stdlib_module_names, "steepest"}
+    for code in sources:
+        with suppress(SyntaxError):  # Such code imports nothing.
+            for node in ast.walk(ast.parse(code)):
+                if isinstance(node, ast.Import):
+                    found |= {alias.name for alias in node.names}
+                elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                    found.add(node.module)
+    return {name.partition(".")[0] for name in found}
 
 
 def _provided(release: Release) -> set[str]:
     """The packages that installing the handout's requirements makes importable."""
     try:
-        todo = list(
-            map(Requirement, release.handout_files["requirements.txt"].decode().splitlines())
-        )
+        installed = all_needed(release.handout_files["requirements.txt"].decode().splitlines(), {})
     except InvalidRequirement as error:
         raise UserError(f"course.toml: in `packages`: {error}") from None
-    installed = set()
-    while todo:
-        needed = todo.pop()
-        name = canonicalize_name(needed.name)
-        if name not in installed and (not needed.marker or needed.marker.evaluate({"extra": ""})):
-            installed.add(name)
-            with suppress(metadata.PackageNotFoundError):
-                lines = metadata.requires(name) or []
-                todo += [Requirement(line) for line in lines if not re.search("extra *==", line)]
     return {
         package
         for package, distributions in metadata.packages_distributions().items()
-        if installed.intersection(map(canonicalize_name, distributions))
+        if installed.keys() & map(canonicalize_name, distributions)
     }

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -55,9 +55,10 @@ def grade_each(
         results = _as_completed(
             pool, lambda s: grade(s, folders[s], options.seconds), list(folders), 2 * jobs
         )
-        for graded in results:
-            _require_full_marks(release, control.result()[1])
-            yield graded
+        # The first submissions are graded beside the model, and wait for its result.
+        first = list(islice(results, 1))
+        _require_full_marks(release, control.result()[1])
+        yield from chain(first, results)
 
 
 def _require_full_marks(release: Release, model: Result) -> None:

@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 
 from autograder.basics.archive import write_zip
 from autograder.basics.errors import UserError
+from autograder.basics.requirements import all_needed
 from autograder.grade.batch import require_key
 from autograder.grade.gradescope import failure
 from autograder.model.course import BUNDLED, INSTALLED, PACKAGE, STUDENT_PACKAGE
@@ -66,35 +67,17 @@ def write_bundle(releases: list[Release], output: Path, unconfined: bool) -> Non
 
 def _requirements(release: Release) -> str:
     """Each library and all that it needs, as installed here, so that the marks are the same."""
-    waiting = _needed([*(metadata.requires("steepest") or []), *release.course.packages], set())
-    lines: dict[str, str] = {}
-    seen = set()
-    while waiting:
-        if (needed := waiting.pop()) in seen:
-            continue
-        seen.add(needed)
-        name = canonicalize_name(needed.name)
-        try:
-            installed = metadata.distribution(name)
-        except metadata.PackageNotFoundError:
-            if str(needed) in map(str, map(Requirement, release.course.packages)):
-                raise UserError(f"The course needs {name}. Install it here first.") from None
-            # Linux needs it, and this system does not.
-            lines[name] = f"{name}{needed.specifier}"
-            continue
-        # A label such as +cpu names a build that the public index does not have.
-        lines[name] = f"{name}=={installed.version.partition('+')[0]}"
-        if needed.url:
-            lines[name] = f"{name} @ {needed.url}"
-        waiting += _needed(installed.requires or [], needed.extras)
-    return "".join(f"{line}\n" for _, line in sorted(lines.items()))
-
-
-def _needed(declared: list[str], extras: set[str]) -> list[Requirement]:
-    """Those of a package's requirements that apply on Gradescope."""
-    settings = [_LINUX | {"extra": extra} for extra in ("", *extras)]
-    return [
-        each
-        for each in map(Requirement, declared)
-        if each.marker is None or any(map(each.marker.evaluate, settings))
-    ]
+    packages = release.course.packages
+    of_course = {canonicalize_name(Requirement(each).name) for each in packages}
+    needed = all_needed([*(metadata.requires("steepest") or []), *packages], _LINUX)
+    lines = []
+    for name, (requirement, version) in sorted(needed.items()):
+        if version is None and name in of_course:
+            raise UserError(f"The course needs {name}. Install it here first.")
+        if requirement.url:
+            lines.append(f"{name} @ {requirement.url}")
+        elif version is None:  # Linux needs it, and this system does not.
+            lines.append(f"{name}{requirement.specifier}")
+        else:  # A label such as +cpu names a build that the public index does not have.
+            lines.append(f"{name}=={version.partition('+')[0]}")
+    return "".join(f"{line}\n" for line in lines)

@@ -105,4 +105,8 @@ class Source:
         found = [path for path in places if path.is_file()]
         if len(found) != 1:
             self.refuse(2, f"`data` names {name}, which must be either {places[0]} or {places[1]}")
+        # The built notebooks of all the sheets share one data/ folder.
+        for other in self.course.root.glob(f"sheets/*/data/{name}"):
+            if other != found[0] and other.read_bytes() != found[0].read_bytes():
+                self.refuse(2, f"{found[0]} and {other} differ, so one needs another name")
         return found[0]

@@ -112,7 +112,7 @@ def same_curves(
     is set, steps may be counted from 0 or 1, and a curve may begin with one extra point, its start.
     Extra curves are free, and the model's own marks of under three points are not demanded.
     """
-    if not _is_figure(got):
+    if not _is_list_of_panels(got):
         return "Expected a figure."
     for number, model in enumerate(expected, 1):
         panel = f"Panel {number}: " if len(expected) > 1 else ""
@@ -189,7 +189,7 @@ def outline(figure: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def same_outline(got: Any, expected: Any, inputs: Inputs, scales: str = "") -> str | None:
     """What `same_curves` asks of a figure's labels, legend and scales."""
-    if not _is_figure(got):
+    if not _is_list_of_panels(got):
         return "Expected a figure."
     for model in expected:
         panels = [reading for axes in got for reading in _readings(axes, model)]
@@ -199,7 +199,7 @@ def same_outline(got: Any, expected: Any, inputs: Inputs, scales: str = "") -> s
     return None
 
 
-def _is_figure(value: Any) -> bool:
+def _is_list_of_panels(value: Any) -> bool:
     panels = value if isinstance(value, list) else []
     return bool(panels) and all(isinstance(axes, dict) and "curves" in axes for axes in panels)
 

@@ -196,6 +196,22 @@ def test_a_handout_that_would_not_start_is_not_released(example):
     assert b"tqdm" in ZipFile(example.course / "handouts/example.zip").read("requirements.txt")
 
 
+def test_a_package_that_only_given_code_imports_must_be_listed_too(example):
+    with (example.source / "sheets/example/given.py").open("a") as given:
+        given.write("\n\ndef slowly(items):\n    import tqdm\n\n    return tqdm.tqdm(items)\n")
+    assert "imports tqdm, which students would not have" in example("release", ok=False)
+
+
+def test_two_sheets_cannot_have_different_data_of_one_name(example):
+    for sheet, content in (("example", "1"), ("other", "2")):
+        (folder := example.source / "sheets" / sheet / "data").mkdir(parents=True, exist_ok=True)
+        (folder / "mine.csv").write_text(content)
+    edit(example.source / TEXT, "kind:", "data: [mine.csv]\nkind:")
+    assert "differ, so one needs another name" in example("release", ok=False)
+    (folder / "mine.csv").write_text("1")
+    example("release")
+
+
 def test_folded_answers_are_handed_out_only_when_asked_for(example):
     def handed_out():
         example("release")
