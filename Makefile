@@ -50,6 +50,7 @@ lab: build
 
 bench: build
 	$(BIN)/python -m benchmarks.grading
+	$(BIN)/python -m benchmarks.notebook_size
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.marking
 	$(BIN)/python -m benchmarks.student
