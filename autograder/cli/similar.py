@@ -33,10 +33,12 @@ def similar(
     from autograder.similar.cohort import read_cohort
     from autograder.similar.likeness import Likeness
     from autograder.similar.report import evidence_page, pairs_table, what_is_shared
+    from autograder.store.members import Members
     from autograder.store.term import Term
 
     term = Term(course)
     cohort = read_cohort(term, sheet, earlier or [])
+    student = student and (Members.read(term, sheet).find(student) or student)
     if student and student not in (work.id for work in cohort.this_term):
         cause = cohort.unread.get(student, "no submission has that id")
         raise UserError(f"{student} cannot be compared: {cause}.")

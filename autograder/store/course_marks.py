@@ -1,11 +1,13 @@
 """Each student's course mark: the weighted mean of their shares of each sheet's points."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from autograder.model.ids import fold
+from autograder.store.ledger import Entry
 from autograder.store.marks import Marks, stream_marks
 from autograder.store.roster import Person, Roster
 from autograder.store.term import Term
@@ -58,8 +60,9 @@ def course_marks(term: Term, so_far: bool = False) -> CourseTable:
     for sheet in collected:
         if_absent[sheet] = _add_sheet(term, sheet, students)
     droppable = {sheet for sheet, row in timetable.sheets.items() if row.droppable}
+    doubles = _PossibleDoubles(students.all.values(), bool(students.roster.people))
     for each in students.all.values():
-        each.parts = if_absent | each.parts
+        each.parts = if_absent | doubles.parts_of(each, if_absent) | each.parts
         _weigh(each, weights, droppable, timetable.drop_lowest)
     in_order = sorted(students.all.values(), key=lambda each: each.student)
     return CourseTable(sheets, collected, weights, in_order)
@@ -93,6 +96,36 @@ class _Students:
         return next(filter(None, map(roster.find, person.known_ids or [person.id])), None)
 
 
+class _PossibleDoubles:
+    """Two rows that are in no sheet's class together may be one person under two ids.
+
+    With no roster that is so of any two who handed in different sheets, and then it is suspected
+    only of anonymous work.
+    """
+
+    def __init__(self, rows: Iterable[CourseMarks], has_roster: bool) -> None:
+        self.has_roster = has_roster
+        # By sheet, one of its submitters for each kind of row. The kinds are few.
+        self.submitters: dict[str, dict[tuple[frozenset[str], bool], str]] = defaultdict(dict)
+        for row in rows:
+            for sheet in (s for s, part in row.parts.items() if part.status != "missing"):
+                self.submitters[sheet][frozenset(row.parts), _is_anonymous(row)] = row.student
+
+    def parts_of(self, row: CourseMarks, if_absent: dict[str, Part]) -> dict[str, Part]:
+        """For each sheet that would count as 0, and yet may have this student's work."""
+        return {
+            sheet: Part("missing", waiting=f"not in its class, but may be its student {other}")
+            for sheet, submitters in self.submitters.items()
+            for (sheets, is_anonymous), other in submitters.items()
+            if not if_absent[sheet].waiting and sheets.isdisjoint(row.parts)
+            if self.has_roster or is_anonymous or _is_anonymous(row)
+        }
+
+
+def _is_anonymous(row: CourseMarks) -> bool:
+    return Entry(number=row.student).is_anonymous
+
+
 def _add_sheet(term: Term, sheet: str, students: _Students) -> Part:
     """Returns the part of a student who is not among this sheet's marks."""
     is_group_work = term.release(sheet).group > 1
@@ -109,7 +142,7 @@ def _add_sheet(term: Term, sheet: str, students: _Students) -> Part:
         if marks.is_unplaced:
             doubt = f"missing, but {marks.student}'s work is not matched to the roster"
         elif marks.may_lack_a_partner:
-            doubt = f"missing, but {marks.submitter}'s header lists an id that is nobody's"
+            doubt = f"missing, but {marks.submitter}'s header {marks.may_lack_a_partner}"
         elif is_group_work and marks.status == "needs_attention" and not doubt:
             doubt = "missing, but may be in a group whose work needs attention"
     for student, (deadline, is_uncollected) in absent.items():

@@ -64,6 +64,12 @@ def extend_always(term: Term, who: list[str], extension: Extension | None) -> li
 
         students = []
         for text in who:
+            in_canvas, found = roster.canvas.get(text), roster.find(text)
+            if in_canvas and found and found is not in_canvas:
+                raise UserError(
+                    f"{text} is Canvas's number for {in_canvas.name}, and also an id of"
+                    f" {found.name}. Give a login, an email address or the full name."
+                )
             if not (student := lasting_id(text) or (text if text in standing else None)):
                 raise UserError(
                     f"'{text}' is not one student who has handed in work or is on the roster."

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from autograder.model.ids import fold, safe_id
 from autograder.store.members import Members, everyone
@@ -12,6 +13,15 @@ from autograder.store.submissions import notebooks_digest
 from autograder.store.term import Term
 
 _SETTLE = "Settle it with `steepest group`"
+# Mere wording, such as "2nd attempt" or "group 12", has neither three digits nor an @.
+_LIKE_AN_ID = re.compile(r"\d{3}|@")
+
+
+class Listed(NamedTuple):
+    """What a notebook's header has."""
+
+    ids: list[str]
+    names: list[str]
 
 
 @dataclass
@@ -22,8 +32,8 @@ class Group:
     notes: list[str] = field(default_factory=list)
     # The instructor has said who is in it.
     is_ruled: bool = False
-    # It has room for one more, and its header lists an id that is nobody's.
-    may_lack_a_partner: bool = False
+    # If it has room for one more: what its header has that may mean a partner who is not in it.
+    may_lack_a_partner: str = ""
 
 
 class Groups:
@@ -36,8 +46,8 @@ class Groups:
         # Format 1 believed a header that no roster could check, and the marks it gave must stand.
         self.believes_headers = not (releases[0].can_grade or members.roster.people)
 
-    def by_student(self, headers: dict[str, list[str]]) -> dict[str, Group]:
-        """``headers`` has the ids that each submitter listed.
+    def by_student(self, headers: dict[str, Listed]) -> dict[str, Group]:
+        """``headers`` has what each submitter listed.
 
         A student who is claimed twice gets a group with no submitter, and the reason.
         """
@@ -72,10 +82,10 @@ class Groups:
         cause = f"claimed by the different notebooks of {' and '.join(submitters[:5])}. {_SETTLE}"
         return Group("", [student], [Problem("group", cause)])
 
-    def _from_header(self, submitter: str, ids: list[str]) -> Group:
+    def _from_header(self, submitter: str, listed: Listed) -> Group:
         """Only an id that names a known student counts. Any other word is at most a note."""
         members = self.members
-        texts = [text for each in ids if (text := each.strip("()[]<>\"'/+"))]
+        texts = [text for each in listed.ids if (text := each.strip("()[]<>\"'/+"))]
         found = {text: members.in_header(text) or self.known.get(fold(text)) for text in texts}
         has_own_id = submitter in found.values()
         if self.believes_headers and has_own_id and not members.submitted[submitter].number:
@@ -99,8 +109,19 @@ class Groups:
             group.notes.append(
                 f"the header lists {whom}, {why}. Add a partner with `steepest group`"
             )
-        # Mere wording, such as "worked alone", has no digit and no @.
-        strange_ids = [text for text in unknown if re.search(r"[\d@]", text)]
-        own_ids = 0 if has_own_id else 1
-        group.may_lack_a_partner = size < self.limit and len(strange_ids) > own_ids
+        if size < self.limit:
+            self._note_possible_partners(group, listed.names, unknown, has_own_id)
         return group
+
+    def _note_possible_partners(
+        self, group: Group, names: list[str], unknown: list[str], has_own_id: bool
+    ) -> None:
+        """They get no mark from it. But their missing work is no zero until a person has looked."""
+        strange_ids = [text for text in unknown if _LIKE_AN_ID.search(text)]
+        if len(strange_ids) > (0 if has_own_id else 1):
+            group.may_lack_a_partner = "lists an id that is nobody's"
+        for name in (name for line in names for name in re.split(r",|&|\band\b", line)):
+            student = self.members.in_header(name.strip())
+            if student and student not in group.members and student not in self.members.submitted:
+                group.may_lack_a_partner = f"names {student}, but not under Student ids"
+                group.notes.append(f"the header {group.may_lack_a_partner}. {_SETTLE}")

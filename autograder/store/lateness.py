@@ -58,7 +58,8 @@ class Lateness:
                 # This sheet may have an earlier roster, which knows the student by other ids.
                 person = latest.find(given)
                 ids = [given, *([*person.known_ids, person.id] if person else [])]
-                if student := next(filter(None, map(members.find, ids)), None):
+                find = members.in_header if person else members.find
+                if student := next(filter(None, map(find, ids)), None):
                     self.standing[student] = extension
                 elif fold(given) not in known and not person:
                     self.unclaimed.append(given)
@@ -154,7 +155,7 @@ class Lateness:
         elif attempt.late is None and layout == "moodle":
             raise UnknownLatenessError(
                 "Moodle's zip does not say who was late. Collect again with its grading worksheet,"
-                " downloaded in English, as --roster"
+                " newly downloaded in English, as --roster, or use `steepest handed-in`"
             )
         elif attempt.late is None and layout != "plain":
             raise UnknownLatenessError("collecting was cut short. Run `steepest collect` again")

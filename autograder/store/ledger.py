@@ -12,7 +12,7 @@ from autograder.basics.files import write_if_changed
 from autograder.basics.times import clock_time
 from autograder.model.ids import fold, letters, words
 from autograder.store.records import read_record, write_record
-from autograder.store.roster import Person, Roster, team_key
+from autograder.store.roster import Person, Roster
 from autograder.store.term import Term
 
 LEDGER = "collected.json"
@@ -106,11 +106,16 @@ class Entry:
         return roster.find(self.name)
 
     def team(self, roster: Roster) -> list[Person]:
-        return roster.teams.get(team_key(self.name), []) if self.layout == "moodle" else []
+        return roster.team_called(self.name) if self.layout == "moodle" else []
 
     def worksheet_row(self, roster: Roster) -> Person | None:
         """The student's own, or that of one of the team."""
         return self.person(roster) or next(iter(self.team(roster)), None)
+
+    def has_other_work_at(self, local_time: str, digests: set[str]) -> bool:
+        """Whether what was collected with this time before lacks some of these notebooks."""
+        known = {attempt.digest for attempt in self.attempts if attempt.local_time == local_time}
+        return bool(local_time and known) and not digests <= known
 
     def is_superseded(self, roster: Roster) -> bool:
         """Whether a Moodle worksheet tells of a later attempt than any that is collected."""

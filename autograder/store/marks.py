@@ -11,7 +11,7 @@ from autograder.basics.errors import UserError
 from autograder.model.result import Result
 from autograder.store.adjustments import Adjustment
 from autograder.store.attempts import NO_NOTEBOOK, contenders
-from autograder.store.groups import Group, Groups
+from autograder.store.groups import Group, Groups, Listed
 from autograder.store.lateness import Lateness, UnknownLatenessError
 from autograder.store.ledger import TIMESTAMP, Attempt, read_time
 from autograder.store.members import Members
@@ -26,6 +26,7 @@ Status = Literal["graded", "needs_marking", "needs_attention", "missing", "excus
 _CHOOSE = "Choose with `steepest attempts`"
 SEVERAL_NOTEBOOKS = f"several notebooks were handed in together. {_CHOOSE}"
 LATER_ATTEMPT = f"a late attempt would replace work that was on time. {_CHOOSE}"
+OTHER_ATTEMPT = f"another attempt would now count, as its lateness has changed. {_CHOOSE}"
 SUPERSEDED = (
     "Moodle has a later attempt. Collect a new download with the worksheet as --roster,"
     " or keep this attempt with `steepest attempts --keep`"
@@ -59,7 +60,8 @@ class Marks:
     total: float | None = None
     # Nobody on the roster gets this mark, and no person has said that this is right.
     is_unplaced: bool = False
-    may_lack_a_partner: bool = False
+    # Why a student who seems to have handed in nothing may belong to this group.
+    may_lack_a_partner: str = ""
     # For a student who has handed in nothing: their own due time, and whether the LMS has work.
     deadline: datetime | None = None
     is_uncollected: bool = False
@@ -128,11 +130,11 @@ class _Class:
         self.lateness = Lateness(term, sheet, self.members, self.scores.extensions)
         self.stale: dict[str, str] = {}
         # Only as much of each result is held for the whole class as decides the groups.
-        self.headers: dict[str, list[str]] = {}
+        self.headers: dict[str, Listed] = {}
         for student in self.members.submitted:
             result = self.scores.result(student)
             self.stale[student] = why_stale(term, self.scores, student, result)
-            self.headers[student] = result.ids if result else []
+            self.headers[student] = Listed(result.ids, result.names) if result else Listed([], [])
 
     def marks(self) -> Iterator[Marks]:
         groups = Groups(self.term, self.sheet, self.members).by_student(self.headers)
@@ -217,8 +219,8 @@ class _Class:
         could_count = contenders(entry, is_late)
         if len(entry.attempts) > 1 and could_count != [entry.current]:
             rounds = {attempt.round for attempt in could_count}
-            together = len(could_count) > len(rounds)
-            problems.append(Problem("attempt", SEVERAL_NOTEBOOKS if together else LATER_ATTEMPT))
+            cause = SEVERAL_NOTEBOOKS if len(could_count) > len(rounds) else LATER_ATTEMPT
+            problems.append(Problem("attempt", OTHER_ATTEMPT if len(could_count) == 1 else cause))
         elif marks.result and marks.result.attention and self._has_several_in_place(submitter):
             problems.append(Problem("attempt", SEVERAL_NOTEBOOKS))
         if any(

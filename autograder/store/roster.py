@@ -42,7 +42,8 @@ class Roster:
         self.people = people
         self.participants = {p.participant: p for p in people if p.participant}
         self.canvas = {p.keys["canvas"]: p for p in people if "canvas" in p.keys}
-        self.teams: dict[str, list[Person]] = defaultdict(list)
+        # The members of each team, by the words of its name, and then by its whole name.
+        self.teams: dict[str, dict[str, list[Person]]] = defaultdict(dict)
         # From the surest way to name someone to the least sure.
         self._indexes: list[dict[str, set[Person]]] = [defaultdict(set) for _ in range(4)]
         exact, loose, internal, named = self._indexes
@@ -55,7 +56,7 @@ class Roster:
             # Some Brightspace sites put the login before the name.
             named[_name(f"{person.keys.get('login', '')} {person.name}")].add(person)
             if person.team:
-                self.teams[team_key(person.team)].append(person)
+                self.teams[_team_words(person.team)].setdefault(person.team, []).append(person)
 
     def find(self, text: str) -> Person | None:
         """The one person whom an id, a login, an address or a full name can mean."""
@@ -68,6 +69,16 @@ class Roster:
                 return next(iter(found)) if len(found) == 1 else None
         return None
 
+    def team_called(self, folder: str) -> list[Person]:
+        """Nobody, if the folder's name could be several teams'."""
+        teams = self.teams.get(_team_words(folder), {})
+        found = [
+            members
+            for name, members in teams.items()
+            if len(teams) == 1 or _as_folder(name) == _as_folder(folder)
+        ]
+        return found[0] if len(found) == 1 else []
+
     def namesakes(self, name: str) -> list[Person]:
         """Those who have this name, if several do."""
         found = self._indexes[-1].get(_name(name), set())
@@ -79,19 +90,31 @@ class Roster:
         people = read_record(term.records(sheet) / ROSTER, list[Person])
         return cls.latest(term) if people is None else cls(people)
 
+    @staticmethod
+    def is_given_for(term: Term, sheet: str) -> bool:
+        return (term.records(sheet) / ROSTER).exists()
+
     @classmethod
     def latest(cls, term: Term) -> "Roster":
         return cls(read_record(term.root / "records" / ROSTER, list[Person]) or [])
 
     def write(self, term: Term, sheet: str) -> None:
         write_record(term.records(sheet) / ROSTER, self.people)
+
+    def make_latest(self, term: Term) -> None:
+        """It then serves every sheet that has no roster of its own."""
         lasting = [Person(person.id, person.name, person.keys) for person in self.people]
         write_record(term.root / "records" / ROSTER, lasting)
 
 
-def team_key(name: str) -> str:
+def _as_folder(team: str) -> str:
     """The same for a team's name in a worksheet and in a file name, which lacks these marks."""
-    return " ".join(words(re.sub(r"""[&<>"`|':\\/]""", "", name)))
+    return " ".join(re.sub(r"""[&<>"`|':\\/]""", "", team).replace("_", " ").split())
+
+
+def _team_words(team: str) -> str:
+    """Unzipping may change other marks too, so they count only to tell `C++` from `C#`."""
+    return " ".join(words(_as_folder(team)))
 
 
 def _loose(key: str) -> str:

@@ -38,6 +38,8 @@ class Rulings(Struct, omit_defaults=True):
     extensions: dict[str, Extension] = {}
     # By submitter: the others who get the mark, in place of those that the header lists.
     groups: dict[str, list[str]] = {}
+    # Of the times in the sheet's downloads, if it is not the course's.
+    download_zone: str = ""
 
     @classmethod
     def read(cls, term: Term, sheet: str) -> "Rulings":

@@ -100,7 +100,8 @@ class Class:
             share, folder = shares.get(student, 1), self.course.submitted(student, self.sheet)
             result = Result(fingerprint(folder), release.hash)
             if data:
-                result.ids = header.parse(json.loads(data)["cells"][0]["source"]).ids
+                about = header.parse(json.loads(data)["cells"][0]["source"])
+                result.ids, result.names = about.ids, about.names
                 checked = (each for each in release.exercises if each.check_points is not None)
                 result.scores = {each.id: share * each.check_points for each in checked}
             else:

@@ -141,3 +141,52 @@ def test_a_new_pdf_through_the_exchange_is_new_work(term):
     for name in ("answers.pdf", "submission_secret.txt"):
         term.file(folder / name, "second")
     assert term.kinds("ann") == ["stale"]
+
+
+def test_a_worksheet_that_is_older_than_the_zip_vouches_for_no_new_work(term):
+    term("late", "--per-day", 10)
+    old, files = term.file("old.csv", term.moodle_worksheet()), term.moodle_download()
+    term.collect(files, "--roster", old)
+    files["Ann Alpha_11_assignsubmission_file/hw.ipynb"] = term.notebook("again")
+    files["Zoë ODell_14_assignsubmission_file/hw.ipynb"] = term.notebook("at last")
+    term.collect(files, "--roster", old)
+    term("collect", "--roster", old)
+    term.score()
+    assert term.kinds("ann-alpha") == term.kinds("zoë-odell") == ["time"]
+    new = term.moodle_worksheet().replace("Monday, 1 February 2027, 4:05", "3 February 2027, 4:05")
+    new = new.replace(
+        'ann@example.org,"Submitted for grading', 'ann@example.org,"1 day 23 hours late'
+    )
+    term.collect(files, "--roster", term.file("new.csv", new))
+    term("attempts", "ann-alpha", "--choose", 2)
+    term.score()
+    assert term.shares()["ann-alpha"] == 0.8
+    assert len(attempts(term.course, term.sheet, "ann-alpha")) == 2
+
+
+def test_a_mended_file_is_as_late_as_the_one_in_a_plain_folder(term):
+    term("late", "--per-day", 10)
+    term.collect(plain(term, "damaged", "2027-02-03"))
+    term("collect", term.file("ann.ipynb", term.notebook("mended")))
+    term.score()
+    assert (term.work(), term.shares()) == ({"ann": term.notebook("mended")}, {"ann": 0.8})
+
+
+def blackboard(term, *times):
+    return {f"HW_ann_attempt_2027-02-{time}-00-00_hw.ipynb": term.notebook(time) for time in times}
+
+
+def test_the_zone_of_a_download_holds_for_the_next_one(term):
+    term("late", "--per-day", 10)
+    term.collect(blackboard(term, "01-15"), "--timezone", "America/New_York")
+    term.collect(blackboard(term, "01-15", "02-15"))
+    term.score()
+    assert term.shares() == {"ann": 0.8}
+
+
+def test_of_two_attempts_in_one_download_the_one_on_time_stays_meanwhile(term):
+    term.collect(blackboard(term, "01-12", "02-12"), "--timezone", "UTC")
+    term.score()
+    assert (term.work(), term.kinds("ann")) == ({"ann": term.notebook("01-12")}, ["attempt"])
+    term("extend", "ann", "--days", 2)
+    assert "another attempt would now count" in term.marks()["ann"].attention[0]

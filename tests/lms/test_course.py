@@ -155,7 +155,7 @@ def test_missing_work_is_no_zero_while_it_may_yet_turn_up(term):
     assert course_marks(term, "--so-far") == ["50", "90", "100"]
 
 
-@pytest.mark.parametrize("ids", ["ann, cy1", "7001, 7003", "ann, c.y@example.org"])
+@pytest.mark.parametrize("ids", ["ann, cy001", "7001, 7003", "ann, c.y@example.org"])
 def test_missing_work_is_no_zero_while_a_header_lists_an_id_that_is_nobody_s(term, ids):
     term.collect({"ann.ipynb": term.notebook(ids=ids)})
     term.score()
@@ -166,11 +166,55 @@ def test_missing_work_is_no_zero_while_a_header_lists_an_id_that_is_nobody_s(ter
     assert course(term, "--so-far")["cy"]["course_mark"] == "100"
 
 
-@pytest.mark.parametrize("ids", ["ann (worked alone)", "7001", "7001 (worked alone)"])
+@pytest.mark.parametrize("ids", ["ann (worked alone)", "7001", "7001 (2nd attempt, group 12)"])
 def test_a_header_s_wording_or_own_number_holds_up_no_zero(term, ids):
     term.collect({"ann.ipynb": term.notebook(ids=ids)})
     term.score()
     assert course(term, "--so-far")["cy"]["course_mark"] == "0"
+
+
+def test_missing_work_is_no_zero_while_a_header_names_that_student(term):
+    term.collect({"ann.ipynb": term.notebook(ids="ann", names="Ann and Cy")})
+    term.score()
+    assert "ann's header names cy" in course(term, "--so-far", "--details")["cy"]["waiting_for"]
+    term("group", "ann")
+    assert course(term, "--so-far")["cy"]["course_mark"] == "0"
+
+
+def second_sheet(term, students, roster=""):
+    term.sheet = SECOND
+    term("release")
+    options = ["--roster", term.file("second.csv", roster)] if roster else []
+    term.collect({f"{name}.ipynb": term.notebook() for name in students}, *options)
+    term.score()
+
+
+def test_a_student_whose_id_has_changed_gets_no_two_half_marks(term):
+    second_sheet(term, ["ann", "robert"], "login\nann\nrobert\ncy\n")
+    rows = course(term, "--details")
+    assert [row["course_mark"] for row in rows.values()] == ["87.5", "", "0", ""]
+    assert "may be its student bo" in rows["robert"]["waiting_for"]
+    term.sheet = HOMEWORK
+    term("collect", "--roster", term.folder / "second.csv")
+    term("identify", "bo", "robert")
+    assert course_marks(term) == ["87.5", "97.5", "0"]
+
+
+def test_one_who_left_and_one_who_joined_can_be_told_apart(term):
+    second_sheet(term, ["ann", "di"], "login\nann\ncy\ndi\n")
+    term.sheet = HOMEWORK
+    term("collect", "--roster", term.folder / "second.csv")
+    term("group", "bo")
+    assert course_marks(term) == ["87.5", "22.5", "0", "75"]
+
+
+def test_a_later_roster_without_a_leaver_unsettles_no_earlier_sheet(term):
+    second_sheet(term, ["ann", "bo"])
+    before = course_marks(term)
+    term.sheet = HOMEWORK
+    term.collect({"ann.ipynb": term.notebook()}, "--roster", term.file("r.csv", "login\nann\ncy\n"))
+    term("group", "bo")
+    assert course_marks(term) == before == ["87.5", "97.5", "0"]
 
 
 def test_the_course_export_says_who_has_a_zero_and_what_may_explain_it(term):

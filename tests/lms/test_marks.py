@@ -267,3 +267,36 @@ def test_a_markers_flag_is_shown(term):
         gradebook.find_submission_notebook(term.sheet, term.sheet, "ann").flagged = True
         gradebook.db.commit()
     assert "ann: flagged by a marker" in term("export", "-o", term.folder / "o.csv")
+
+
+def team_worksheet(*rows):
+    lines = (
+        f"Participant {n},{name},{status},{team},,10\n"
+        for n, (name, status, team) in enumerate(rows, 1)
+    )
+    return "Identifier,Full name,Status,Group,Grade,Maximum Grade\n" + "".join(lines)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_moodle_team_has_the_longest_extension_of_its_members(term, order):
+    term("late", "--per-day", 10)
+    rows = [("Ann", "Submitted - 3 days late", "A"), ("Bo", "Submitted - Extension granted", "A")]
+    worksheet = term.file("w.csv", team_worksheet(*rows[::order]))
+    term.collect({"A_9_assignsubmission_file/hw.ipynb": term.notebook()}, "--roster", worksheet)
+    term.score()
+    assert term.shares() == {"ann": 1, "bo": 1}
+
+
+def test_teams_whose_names_differ_only_in_their_marks_are_kept_apart(term):
+    rows = [("Ann", "Submitted", "C++"), ("Bo", "No submission", "C#")]
+    worksheet = term.file("w.csv", team_worksheet(*rows))
+    term.collect({"C++_9_assignsubmission_file/hw.ipynb": term.notebook()}, "--roster", worksheet)
+    term.score()
+    assert term.shares() == {"ann": 1, "bo": "missing"}
+
+
+def test_a_standing_extension_for_a_number_that_two_students_have_is_refused(term):
+    gradebook = term.file("g.csv", term.canvas_gradebook().replace("007002", "101"))
+    term.collect({"alphaann_101_9001_hw.ipynb": term.notebook()}, "--roster", gradebook)
+    said = term.of_term("standing-extension", 101, "--waive", ok=False)
+    assert "Alpha, Ann" in said and "Béta, Bo" in said

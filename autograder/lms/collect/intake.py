@@ -62,6 +62,9 @@ class Intake:
             self.shelf.put(entry, could_count[0])
         elif entry.counting:
             self.shelf.put(entry, entry.current)
+        elif could_count and could_count[0].round < could_count[1].round:
+            # The one that was on time stays, as it would have if it had been collected first.
+            self.shelf.put(entry, could_count[0])
         for path, attempt in self.in_download.items():
             if attempt is not entry.current:
                 self.listed[path] = f"kept: {_why_not_graded(attempt, could_count)}"
@@ -117,7 +120,16 @@ class Intake:
             for attempt in found:
                 attempt.flaw = "" if attempt.flaw == NOT_THIS_SHEET else attempt.flaw
         last = files[-1]
-        self._record(found or [replace(last.sent, file=last.file.path, flaw=NO_NOTEBOOK)])
+        found = found or [replace(last.sent, file=last.file.path, flaw=NO_NOTEBOOK)]
+        if last.owner.layout == "moodle" and not self.force:
+            found = self._without_a_stale_time(found)
+        self._record(found)
+
+    def _without_a_stale_time(self, found: list[Attempt]) -> list[Attempt]:
+        """A worksheet that is older than the zip gives new work the time of the work before it."""
+        if not self.entry.has_other_work_at(found[0].local_time, {each.digest for each in found}):
+            return found
+        return [Attempt(each.file, each.digest, flaw=each.flaw) for each in found]
 
     def _find_blanks(self, attempts: list[Attempt], reader: Reader) -> None:
         """It means parsing each notebook, and matters only if there are several to choose from."""

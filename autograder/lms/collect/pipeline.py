@@ -21,6 +21,7 @@ from autograder.store.lateness import Lateness
 from autograder.store.ledger import Attempt, Entry, read_ledger, submissions, write_ledger
 from autograder.store.members import Members
 from autograder.store.roster import Person, Roster
+from autograder.store.rulings import Rulings
 from autograder.store.term import Term
 from autograder.store.timetable import Timetable
 
@@ -68,8 +69,7 @@ def collect(term: Term, sheet: str, path: Path | None, options: Options) -> Coll
                 run.take_download(path, files)
         else:
             run.take_roster()
-        if options.roster:
-            run.roster.write(term, sheet)
+        run.remember_options()
         write_ledger(term, sheet, run.ledger)
     run.report.members = Members(run.ledger, run.roster)
     return run.report
@@ -80,6 +80,9 @@ class _Run:
         self.term, self.sheet, self.options = term, sheet, options
         self.listed = read_class_list(options.roster) if options.roster else None
         self.ledger, self.roster = submissions(term, sheet), Roster.read(term, sheet)
+        self.rulings = Rulings.read(term, sheet)
+        remembered = self.rulings.download_zone
+        self.zone = options.zone or (parse_zone(remembered) if remembered else None)
         if self.listed:
             self._check_worksheet()
             self.roster = identity.roster_from(self.listed, self.roster, self.ledger)
@@ -92,8 +95,11 @@ class _Run:
         for student, entry in self.ledger.items():
             if (row := self._worksheet_row(entry)) and not entry.is_superseded(self.roster):
                 intake = self._intake(student)
+                digests = {attempt.digest for attempt in entry.last_round}
                 for attempt in entry.last_round:
-                    refresh(attempt, moodle.with_worksheet(attempt, row, self.options.zone))
+                    timed = moodle.with_worksheet(attempt, row, self.zone)
+                    if not entry.has_other_work_at(timed.local_time, digests):
+                        refresh(attempt, timed)
                 self.report.outcomes[student] = intake.settle(partial(lateness.is_late, student))
 
     def take_download(self, path: Path, files: list[File]) -> None:
@@ -120,15 +126,25 @@ class _Run:
         try:
             for student, bundle in zip(ids, bundles, strict=True):
                 intake = self._intake(student)
-                self._add_what_is_known(self.ledger[student], bundle)
+                self._add_what_is_known(self.ledger[student], bundle, is_alone=len(bundles) == 1)
                 intake.take(bundle.uploads, reader)
                 report.outcomes[student] = intake.settle(partial(lateness.is_late, student))
         finally:
             write_ledger(self.term, self.sheet, self.ledger)
 
+    def remember_options(self) -> None:
+        """The zone and the roster hold for the sheet's later downloads too."""
+        if self.options.zone:
+            self.rulings.download_zone = str(self.options.zone)
+            self.rulings.write(self.term, self.sheet)
+        if self.options.roster:
+            self.roster.write(self.term, self.sheet)
+            identity.keep_rosters_of_leavers(self.term, self.roster)
+            self.roster.make_latest(self.term)
+
     def _download(self, files: list[File]) -> Download:
         course_zone = Timetable.read(self.term).timezone
-        zone = self.options.zone or (parse_zone(course_zone) if course_zone else None)
+        zone = self.zone or (parse_zone(course_zone) if course_zone else None)
         work = [file for file in files if not file.is_litter]
         return Download(
             work, self.sheet, self.roster, set(self.ledger), zone, self.options.sections
@@ -138,7 +154,7 @@ class _Run:
         shelf = Shelf(self.term, self.sheet, student)
         return Intake(self.ledger[student], shelf, self.report.listed, self.options.force)
 
-    def _add_what_is_known(self, entry: Entry, bundle: Bundle) -> None:
+    def _add_what_is_known(self, entry: Entry, bundle: Bundle, is_alone: bool) -> None:
         """The entry learns where the work came from, and the files when they were handed in."""
         owner = bundle.owner
         if owner.layout != "plain":
@@ -148,18 +164,21 @@ class _Run:
             if not (owner.address.isdecimal() and int(owner.address) < newest):
                 entry.address = owner.address
         row = self._worksheet_row(owner)
+        is_mended = owner.layout == "plain" and (is_alone or entry.layout != "plain")
         for upload in bundle.uploads:
             if row:
-                upload.sent = moodle.with_worksheet(upload.sent, row, self.options.zone)
-            elif owner.layout != entry.layout and not upload.sent.time:
+                upload.sent = moodle.with_worksheet(upload.sent, row, self.zone)
+            elif is_mended and not (upload.sent.time or upload.sent.time_unread):
                 # A file that the instructor has mended is as late as the one that it replaces.
                 replaced = entry.current if entry.counting else (entry.last_round or [Attempt()])[0]
                 upload.sent = replace(replaced, digest="", passed_over=False)
 
     def _worksheet_row(self, entry: Entry) -> Person | None:
         """Only from a worksheet given in this run: a stored one may be older than the work."""
-        row = self.listed and entry.layout == "moodle" and entry.worksheet_row(self.roster)
-        return row if row and row.status else None
+        if not (self.listed and entry.layout == "moodle"):
+            return None
+        person = entry.person(self.roster)
+        return moodle.most_lenient([person] if person else entry.team(self.roster))
 
     def _recall_identities(self, owners: list[Entry]) -> None:
         """Whose work a number is has to be said only once. Moodle's numbers do not last."""
@@ -182,7 +201,7 @@ class _Run:
                 f" whose work is late or a draft. {moodle.IN_ENGLISH}. If it is a class list, keep"
                 " only its columns of ids, names and email addresses."
             )
-        moodle.require_readable_times(table, self.listed.people, bool(self.options.zone))
+        moodle.require_readable_times(table, self.listed.people, bool(self.zone))
 
     def _check_roster(self, entries: list[Entry]) -> None:
         if self.listed:

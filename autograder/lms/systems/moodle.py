@@ -159,6 +159,16 @@ def with_worksheet(attempt: Attempt, row: Person, zone: tzinfo | None) -> Attemp
     return attempt
 
 
+def most_lenient(rows: list[Person]) -> Person | None:
+    """Of a team's rows, the one with the longest extension. A row without work tells no time."""
+    submitted = [r for r in rows if r.status and not fold(r.status).startswith("no submission")]
+    return min(
+        submitted,
+        key=lambda row: with_worksheet(Attempt(), row, None).seconds_late or 0,
+        default=None,
+    )
+
+
 def require_readable_times(table: Table, people: list[Person], need_all: bool) -> None:
     """A due time that went unread would cost its student marks."""
     for person in people:
