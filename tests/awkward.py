@@ -140,6 +140,7 @@ FULL_MARKS = {
     "answer-below-check": both(blank(FIRST), own(MODEL)),
     "answer-above-blank": both(blank(FIRST), own(MODEL, SETUP)),
     "answer-at-the-end": both(blank(FIRST), own(MODEL, END)),
+    "calls-a-later-answer": inside_ls_grad("descend"),
     "helper-at-the-end": both(inside_ls_grad("later()"), own("def later(): pass", END)),
     "scratch-that-never-ran": own("oops\nslow = [1]", RUNS),
     "names-reused-after": own("np = sum = X = steepest = None", END),
@@ -228,6 +229,8 @@ NO_THREAD = "import _thread as t; t.stack_size(2**60); t.start_new_thread(int, (
 TO_A_PERSON = {
     "withdrawn-below": (own(OLD), FIRST, "answered twice"),
     "withdrawn-at-the-end": (own("order = ['C']", END), "order", "answered twice"),
+    "withdrawn-in-place": (own("order.reverse()", END), "order", "answered twice"),
+    "withdrawn-by-a-sum": (own("order = order + ['C']", END), "order", "answered twice"),
     "rewritten-above-check": (own(OLD, FIRST), FIRST, "answered twice"),
     "mended-above-check": (both(replace(OLD), own(MODEL, FIRST)), FIRST, "answered twice"),
     "mended-at-the-end": (both(replace(OLD), own(MODEL, END)), FIRST, "answered twice"),
@@ -257,9 +260,10 @@ TO_A_PERSON = {
         "passed its saved checkpoint",
     ),
 }
+IN_A_LOOP = "slow = []\nfor k in range(20):\n    slow.append(descend(X, y, 0.02, k + 1)[1][-1])"
 # The parts that are lost.
 OTHER_LOSSES = {
-    "data-altered": (own("y -= 1"), {"slow", "fast", "fig_runs"}),
+    "data-altered": (own("y -= 1"), {"slow", "fast"}),
     "slip-on-one-line": (swap(RUNS, "0.1, 20", "0.1, 2O"), {"slow", "fast"}),
     "two-slips": (
         both(swap(FIRST, "2 * X.T", "X.T"), swap(LOOP, "w - g", "w + g")),
@@ -283,6 +287,20 @@ OTHER_LOSSES = {
             swap(RUNS, "0.01, 20", "0.02, 20"),
             prepend("slow = np.array(slow)", PLOT),
             swap(PLOT, "plot(slow", "plot(slow.tolist()"),
+        ),
+        {"slow"},
+    ),
+    "slip-in-a-loop": (
+        both(
+            replace(f"{IN_A_LOOP}\nfast = descend(X, y, 0.1, 20)[1]", RUNS),
+            swap(PLOT, "plot(slow", "plot(range(k + 1), slow"),
+        ),
+        {"slow"},
+    ),
+    "slip-in-a-pair": (
+        both(
+            swap(RUNS, "slow = descend(X, y, 0.01, 20)[1]", "slow, k = [1.0] * 20, 20"),
+            swap(PLOT, "plot(slow", "plot(range(k), slow"),
         ),
         {"slow"},
     ),

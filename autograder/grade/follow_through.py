@@ -24,6 +24,8 @@ class FollowThrough:
         # The parts so far, and those of them whose answers are wrong or blank in themselves.
         self.earlier: list[PartId] = []
         self.failed: list[PartId] = []
+        # By helper of the student's own, the first wrong part that calls it.
+        self.first_to_fail_with: dict[str, PartId] = {}
         self.runner = self._new_runner()
         # The cells and names of the model's that the round's process has been sent.
         self.sent: set[tuple[str, str]] = set()
@@ -36,6 +38,7 @@ class FollowThrough:
                 if labels := self._try_again(part_id):
                     followed[part_id] = labels
                 elif self._has_failed(part_id):
+                    self._ask_about_shared_helpers(part_id)
                     self.failed.append(part_id)
                 self.earlier.append(part_id)
         finally:
@@ -109,6 +112,18 @@ class FollowThrough:
             return bool(new)
         # Code that has never run may as well have a slip of its own.
         return any(kind in _ERRORS_OF_FORM for kind, _ in new)
+
+    def _ask_about_shared_helpers(self, part_id: PartId) -> None:
+        """The model has no version of a student's own helper, so only a person can follow it."""
+        if self._verdict(part_id).outcome is not Outcome.WRONG:
+            return
+        helpers = self.plan.helpers_of(part_id) - self.model.handed_out_names
+        for name in sorted(helpers):
+            earlier = self.first_to_fail_with.setdefault(name, part_id)
+            if earlier[0] != part_id[0]:
+                part, other = self._verdict(part_id).part, self._verdict(earlier).part
+                cause = f"`{part}` and `{other}` both call `{name}`, so one slip may fail them both"
+                self.findings.doubts_by_part.setdefault(part_id, Doubt(cause))
 
     def _verdict(self, part_id: PartId) -> Verdict:
         return self.findings.verdicts[part_id[0]][part_id[1]]

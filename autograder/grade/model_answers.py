@@ -40,11 +40,9 @@ class ModelAnswers:
         }
         read = {name for check in handout.key.values() for p in check.parts for name in p.reads}
         # A call such as `given.show(w)` does not alter the module.
+        given_cells = [cell for cell in release.solution["cells"] if role(cell) == "given"]
         modules = {
-            name
-            for cell in release.solution["cells"]
-            if role(cell) == "given"
-            for name in names_in(cell["source"]).definitions
+            name for cell in given_cells for name in names_in(cell["source"]).definitions
         } - handout.checked_names
         # By answer cell, the names that it binds or alters, and those of them that a check reads.
         self.affects = {
@@ -64,6 +62,12 @@ class ModelAnswers:
             }
             for cell, statements in self.statements.items()
         }
+        self.handed_out_names = {
+            name for cell in self.statements for name in names_in(self._handed_out(cell)).binds
+        }
+        # What given cells define, and no answer defines again or alters.
+        given = {name for cell in given_cells for name in names_in(cell["source"]).binds}
+        self.fixed_data = given.difference(*self.affects.values())
         self.answers: dict[PartId, Answer] = {}
         checked: set[str] = set()
         for exercise, check in handout.key.items():
@@ -95,9 +99,15 @@ class ModelAnswers:
         return making(definitions, functions, data | taken)
 
     def unchecked_names(self, cell: str) -> set[str]:
-        """What else the model's cell defines or alters, and a later cell may use."""
+        """What else the cell defines or alters for later cells. A temporary name is not that."""
         answers = (each.definitions for each in self.answers.values())
-        return self.affects[cell] - {n for each in answers for c, n in each if c == cell}
+        checked = {name for each in answers for its_cell, name in each if its_cell == cell}
+        model = names_in("\n".join(each.code for each in self.statements[cell]))
+        temporary = model.binds - model.needs - names_in(self._handed_out(cell)).gives
+        return self.affects[cell] - checked - temporary
+
+    def needs_of(self, cell: str) -> set[str]:
+        return {name for each in self.statements[cell] for name in each.names.needs}
 
     def _handed_out(self, cell: str) -> str:
         return self.handout.cells[self.handout.position[cell]]["source"]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from autograder.grade.model_answers import ModelAnswers
-from autograder.grade.statements import Statement, is_only_for, statements_in
+from autograder.grade.statements import is_only_for, protecting, statements_in
 from autograder.grade.wanted import Wanted
 from steepest.examining.looks import Look, PartId
 from steepest.examining.names import names_in
@@ -48,7 +48,12 @@ class Retrial:
         # Each of the student's variables that has been wanted, and the functions that use one.
         self.alterable: set[str] = set()
         self._want(set(look.part.reads))
-        self.start = min(plan.binders.get(name, [look.position])[0] for name in self.own.names)
+        # The given names that the model's code needs, even if the student has reused them since.
+        self.wanted_as_given: set[str] = set()
+        # The cells that give the part's own answer, and all that they bind, such as its axes.
+        giving = [index for name in self.own.names for index in plan.binders.get(name, [])]
+        self.start = min(giving, default=look.position)
+        self.beside_answer = {name for index in giving for name in plan.slots[index].names.binds}
         for index in reversed(range(look.position)):
             if plan.slots[index].is_code:
                 self._consider(index)
@@ -86,11 +91,13 @@ class Retrial:
         replaced = set() if slot.role == "given" else self._replaced_at(index)
         from_model = self._names_from_model(slot.name, replaced)
         replaced |= from_model
-        # A cell of the student's own below the answer may finish it, as a figure's label does.
-        may_finish_answer = slot.role == OWN and index > self.start
-        if index in self.plan.cells and (may_finish_answer or self._is_needed(index, replaced)):
+        if index in self.plan.cells and self._is_needed(index, replaced):
             self._take_from_student(index, replaced)
-        if names := self.wanted.names & from_model:
+        # A slip in one draw from a generator changes all the later ones.
+        generators = self.wanted.names & self.plan.generators if from_model else set()
+        if generators and generators & self.model.needs_of(slot.name):
+            self._take_from_model(slot.name, from_model)
+        elif names := self.wanted.names & from_model:
             self._take_from_model(slot.name, names)
 
     def _names_from_model(self, cell: str, replaced: set[str]) -> set[str]:
@@ -109,7 +116,12 @@ class Retrial:
         slot, wanted = self.plan.slots[index], self.wanted.names
         if slot.names.sweeping or ((slot.names.binds | slot.names.changes) - replaced) & wanted:
             return True
+        if slot.role == "given" and slot.names.binds & self.wanted_as_given:
+            return True
         if slot.role == OWN:
+            # Below the answer it may finish it, as `ax.legend()` does a figure.
+            if index > self.start and slot.names.runs & self.beside_answer:
+                return True
             # It may alter a variable unseen, inside a function that it calls.
             used = (slot.names.runs - replaced) & self.alterable
             return any(name in wanted or name in self.plan.functions for name in used)
@@ -124,23 +136,28 @@ class Retrial:
         # A cell that hung by itself would only hang again.
         hung_alone = first_run.stopped and not reach(slot.names.runs, self.functions) & replaced
         if replaced & (slot.names.binds | slot.names.changes):
-            statements = statements_in(slot.source)
-            kept = [each.code for each in statements if not self._undoes(each, index, replaced)]
-            slot = replace(slot, source="\n".join(kept))
+            slot = replace(slot, source=self._without_undoing(index, replaced))
             step = cell_step(slot)
         if hung_alone:
             step.stopped = first_run.stopped
         if first_run.has_finished:
             self.wanted.meet(slot.names.binds - replaced)
+        if slot.role == "given":
+            self.wanted_as_given -= slot.names.binds
         self._want(slot.names.needs)
         self.steps.append(step)
         self.student_steps[index] = step
 
-    def _undoes(self, statement: Statement, index: int, replaced: set[str]) -> bool:
-        """Below an answer's checkpoint, `costs = np.array(costs)` is a use of it, and stays."""
+    def _without_undoing(self, index: int, replaced: set[str]) -> str:
+        """A statement that also makes something else stays, but cannot touch the model's values."""
         checked = {r.name for r in self.replacements if index in r.slots and index > r.checkpoint}
-        is_a_use = statement.affects <= checked & statement.names.needs
-        return is_only_for(statement, replaced) and not is_a_use
+        kept = []
+        for statement in statements_in(self.plan.slots[index].source):
+            # Below an answer's checkpoint, `costs = np.array(costs)` is a use of it.
+            undone = (statement.affects & replaced) - (checked & statement.names.needs)
+            if not (undone and is_only_for(statement, replaced)):
+                kept.append(protecting(statement, undone))
+        return "\n".join(kept)
 
     def _parameters(self, names: set[str]) -> dict[str, str]:
         """Those that the student gave to the functions among ``names``."""
@@ -155,10 +172,13 @@ class Retrial:
     def _take_from_model(self, cell: str, names: set[str]) -> None:
         by_cell = self.model.statements_for(cell, names, self.own)
         code = "\n".join(each.code for statements in by_cell.values() for each in statements)
-        request = {"do": "take_model", "code": code, "names": sorted(names)}
+        needs = names_in(code).needs
+        given = needs & self.model.fixed_data
+        request = {"do": "take_model", "code": code, "names": sorted(names), "given": sorted(given)}
         self.steps.append(Step(request | {"parameters": self._parameters(names)}, set()))
+        self.wanted_as_given |= given
         self.wanted.meet(names)
-        self._want(names_in(code).needs)
+        self._want(needs - given)
         self.from_model |= {(cell, name) for name in names}
         for its_cell, statements in by_cell.items():
             self.from_model |= {

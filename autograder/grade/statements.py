@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from textwrap import indent
 
 from steepest.examining.names import Names, as_python, names_in
 
@@ -56,6 +57,14 @@ def making(statements: list[Statement], names: set[str], taken: set[str]) -> lis
 def is_only_for(statement: Statement, names: set[str]) -> bool:
     """Whether all that it binds or alters is among ``names``."""
     return bool(statement.affects) and statement.affects <= names
+
+
+def protecting(statement: Statement, names: set[str]) -> str:
+    """Its code, made to leave ``names`` as they were. The follow-through round's worker runs it."""
+    if not names:
+        return statement.code
+    listed = ", ".join(map(repr, sorted(names)))
+    return f"with _steepest_protecting({listed}):\n{indent(statement.code, '    ')}"
 
 
 def _bears_on(statement: Statement, names: set[str]) -> bool:

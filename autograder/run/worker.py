@@ -1,14 +1,14 @@
 """The grader's worker, which also draws figures and can take in a model answer."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import wraps
 from inspect import isfunction, signature
 from typing import Any
 
 from autograder.run.drawing import draw
 from steepest.examining.shell import Shell
-from steepest.examining.worker import Worker, start_shell
+from steepest.examining.worker import Worker, copied, start_shell
 
 
 def drawing_shell() -> Shell:
@@ -39,13 +39,28 @@ class GradingWorker(Worker):
         """Forget every cell. Nobody will see what the next ones draw."""
         self._restore(self.empty)
         self.given, self.saved, self.shell.draw = {}, {}, None
+        self.namespace["_steepest_protecting"] = self._protecting
 
-    def take_model(self, code: str, names: list[str], parameters: dict[str, str]) -> None:
+    @contextmanager
+    def _protecting(self, *names: str) -> Iterator[None]:
+        """Whatever a statement of the student's does to these names, it does to copies."""
+        before = {name: self.namespace[name] for name in names if name in self.namespace}
+        self.namespace.update(copied(before, list(before)))
+        try:
+            yield
+        finally:
+            self.namespace.update(before)
+
+    def take_model(
+        self, code: str, names: list[str], parameters: dict[str, str], given: list[str]
+    ) -> None:
         """Give ``names`` the values that the model's ``code`` gives them.
 
         ``parameters`` has those of the student's own versions of the functions among them.
+        ``given`` are the names that it takes as the sheet gave them, whatever they now hold.
         """
         model = _ModelGlobals(self.namespace)
+        model.update({name: self.given[name] for name in given if name in self.given})
         with suppress(Exception):  # The student has spoilt something that it needs.
             exec(code, model)
         self.namespace.update({name: model[name] for name in names if name in model})

@@ -26,23 +26,13 @@ def read_figure(name: str, work: Work, /) -> list[dict[str, Any]]:
 
 def read_axes(ax: Any) -> dict[str, Any]:
     from matplotlib.collections import PathCollection
-    from matplotlib.colors import to_hex
     from matplotlib.patches import Ellipse
 
-    curves = [
-        _curve(line, line.get_xydata(), to_hex(line.get_color()), str(line.get_marker()))
-        for line in ax.lines
-    ]
-    for dots in ax.collections:
-        if isinstance(dots, PathCollection):
-            colours: Any = [*dots.get_edgecolor(), *dots.get_facecolor(), "black"]
-            points = np.ma.getdata(dots.get_offsets())
-            curves.append(_curve(dots, points, to_hex(colours[0]), "scatter"))
+    artists = [*ax.lines, *(each for each in ax.collections if isinstance(each, PathCollection))]
+    curves = [_curve(artist, _legend_entry(artist, ax)) for artist in artists]
     # A label or legend may be shared by all the axes of a figure.
     figure = ax.figure
-    legends = [*figure.legends, *(each.get_legend() for each in figure.axes)]
-    for line, curve in zip(ax.lines, curves, strict=False):
-        curve["label"] = _legend_entry(line, ax) or curve["label"]
+    entries = {text.get_text() for legend in _legends(figure) for text in legend.get_texts()}
     return {
         # The grid's rows and columns, and the first and last of its cells that these axes take.
         "place": list(spec.get_geometry()) if (spec := ax.get_subplotspec()) else [1, 1, 0, 0],
@@ -52,7 +42,7 @@ def read_axes(ax: Any) -> dict[str, Any]:
         "yscale": ax.get_yscale(),
         "xlabel": figure.get_supxlabel() or _shared_label(ax, "x"),
         "ylabel": figure.get_supylabel() or _shared_label(ax, "y"),
-        "legend": len({text.get_text() for each in legends if each for text in each.get_texts()}),
+        "legend": len(entries),
     }
 
 
@@ -69,31 +59,46 @@ def read_ellipse(patch: Any) -> dict[str, Any]:
     }
 
 
-def _curve(artist: Any, points: np.ndarray, colour: str, marker: str) -> dict[str, Any]:
+def _curve(artist: Any, legend_entry: str) -> dict[str, Any]:
+    """Of a line, or of the dots of a scatter plot."""
+    colour, marker, _ = _style(artist)
+    points = np.ma.getdata(artist.get_offsets()) if marker == "scatter" else artist.get_xydata()
     label = "" if (text := str(artist.get_label())).startswith("_") else text
     return {
         "x": points[:, 0],
         "y": points[:, 1],
         "colour": colour,
         "marker": marker,
-        "label": label,
+        "label": legend_entry or label,
     }
 
 
-def _legend_entry(line: Any, ax: Any) -> str:
-    """What a reader would take the line to be: the one legend entry that is drawn like it."""
+def _style(artist: Any) -> tuple[str, str, str]:
+    """Its colour, marker and kind of line. They are empty for what is neither line nor dots."""
+    from matplotlib.collections import PathCollection
     from matplotlib.colors import to_hex
     from matplotlib.lines import Line2D
 
-    def style(each: Any) -> tuple[str, ...]:
-        return to_hex(each.get_color()), str(each.get_marker()), each.get_linestyle()
+    if isinstance(artist, Line2D):
+        return to_hex(artist.get_color()), str(artist.get_marker()), str(artist.get_linestyle())
+    if isinstance(artist, PathCollection):
+        colours: Any = [*artist.get_edgecolor(), *artist.get_facecolor(), "black"]
+        return to_hex(colours[0]), "scatter", ""
+    return "", "", ""
 
-    legends = [ax.get_legend()] if ax.get_legend() else ax.figure.legends
+
+def _legends(figure: Any) -> list[Any]:
+    return [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]
+
+
+def _legend_entry(artist: Any, ax: Any) -> str:
+    """What a reader would take it to be: the one legend entry that is drawn like it."""
+    style = _style(artist)
     entries = {
         text.get_text()
-        for legend in legends
+        for legend in ([ax.get_legend()] if ax.get_legend() else _legends(ax.figure))
         for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False)
-        if isinstance(handle, Line2D) and style(handle) == style(line)
+        if _style(handle) == style
     }
     return entries.pop() if len(entries) == 1 else ""
 
@@ -164,7 +169,9 @@ def _misnamed(counterparts: list[Any], models: list[Any]) -> str | None:
     """Any wording will do, but two labels must not each name another of the model's curves."""
 
     def words(curve: Any) -> set[str]:
-        return set(re.findall(r"\d+(?:\.\d+)?|[^\W\d]+", curve.get("label", "").lower()))
+        found = re.findall(r"\d+(?:\.\d+)?|[^\W\d]+", curve.get("label", "").lower())
+        # So that "train" and "training" are one word.
+        return {word[:5] if word.isalpha() else word for word in found}
 
     # The words that are in one of the model's labels and in no other.
     marks = [words(m).difference(*(words(o) for o in models if o is not m)) for m in models]

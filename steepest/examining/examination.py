@@ -127,12 +127,16 @@ class Examination:
             if has_reruns
             or last_own >= looks[-1].position
             or plan.is_given_after(looks[-1].position, looks[-1].uses)
+            or self._waits_for_a_name(looks[-1])
         ]
 
     def _is_unanswered(self, look: Look) -> bool:
         """Whether it met a blank, or a name that the student defines only further down."""
         is_blank = look.first_verdict.outcome is Outcome.BLANK
-        return is_blank or self.plan.is_given_after(look.position, _undefined(look.errors))
+        return is_blank or self._waits_for_a_name(look)
+
+    def _waits_for_a_name(self, look: Look) -> bool:
+        return self.plan.is_defined_after(look.position, _undefined(look.errors))
 
     def _settle(self, part_id: PartId) -> Verdict:
         looks, checkpoint = self.plan.looks[part_id], self.plan.checkpoints[part_id[0]]

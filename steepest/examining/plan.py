@@ -42,6 +42,13 @@ class Plan:
             for name in slots[index].names.binds - slots[index].names.definitions.keys()
         }
         self.answer_slots = {s.name: index for index, s in enumerate(slots) if s.role == "answer"}
+        # The answers that the student typed out, such as `order = ["A", "C"]`.
+        self.typed = {
+            name
+            for index in self.cells.keys() & self.answer_slots.values()
+            for name in self.cells[index].request["definitions"]
+            if name not in slots[index].names.definitions
+        }
         self.checkpoints = {
             exercise(slot.cell): index
             for index, slot in enumerate(slots)
@@ -63,18 +70,32 @@ class Plan:
         return steps
 
     def look(self, part_id: PartId, position: int, moment: str = "") -> Look:
-        reads = set(self.handout.key[part_id[0]].parts[part_id[1]].reads)
-        uses = reach(reads, self.functions)
+        uses = reach(self._reads(part_id), self.functions)
         return Look(self.handout, part_id, position, moment or str(position), uses)
+
+    def helpers_of(self, part_id: PartId) -> set[str]:
+        """The student's functions that it calls. What another check's function calls is its own."""
+        reads = self._reads(part_id)
+        others = self.handout.checked_names - reads
+        own = {name: used for name, used in self.functions.items() if name not in others}
+        return reach(reads, own) & own.keys()
 
     def is_given_after(self, position: int, names: set[str]) -> bool:
         """Whether a cell of the student's from ``position`` on binds one of ``names`` unasked."""
         return any(self.last_unasked.get(name, -1) >= position for name in names)
 
+    def is_defined_after(self, position: int, names: set[str]) -> bool:
+        """The same, or one of ``names`` is a function that a later exercise asks for."""
+        functions = (self.binders[name] for name in names if name in self.functions)
+        return self.is_given_after(position, names) or any(at[-1] >= position for at in functions)
+
     def unasked_names(self, index: int) -> set[str]:
         """What the student binds in this cell, besides the answer that it asks for."""
         slot = self.slots[index]
         return slot.names.binds - self._expected_names(index) if slot.edited_by_student else set()
+
+    def _reads(self, part_id: PartId) -> set[str]:
+        return set(self.handout.key[part_id[0]].parts[part_id[1]].reads)
 
     def _expected_names(self, index: int) -> set[str]:
         """The names that this answer cell is expected to define."""
@@ -84,13 +105,8 @@ class Plan:
         return self.handout.answer_names[slot.name] | names_in(slot.cell["source"]).binds
 
     def _positions(self, part_id: PartId) -> list[int]:
-        name, index = part_id
-        checkpoint, reads = self.checkpoints[name], set(self.handout.key[name].parts[index].reads)
-        # What another check's function uses is that check's concern.
-        others = self.handout.checked_names - reads
-        own = {name: used for name, used in self.functions.items() if name not in others}
-        helpers = reach(reads, own) & own.keys()
-        names = (reads & self.handout.checked_names) | helpers
+        checkpoint, checked = self.checkpoints[part_id[0]], self.handout.checked_names
+        names = (self._reads(part_id) & checked) | self.helpers_of(part_id)
         above, below = self._replaced_above(checkpoint, names), self._given_below(checkpoint, names)
         moments = sorted({*above, *below})
         # Each look saves all the notebook's variables, so their number has a bound.
@@ -132,7 +148,10 @@ class Plan:
                 continue
             affected = names & (slot.names.binds | slot.names.changes)
             # However a function's name is bound again, the function is gone.
-            if affected & (slot.names.gives | (slot.names.binds & self.functions.keys())):
+            replaced = slot.names.gives | (slot.names.binds & self.functions.keys())
+            # Nobody computes with an answer that they typed, so to alter it is to answer anew.
+            retyped = slot.names.needs & self.typed if slot.role == OWN else set()
+            if affected & (replaced | retyped):
                 ends.append(index + 1)
             elif ends and slot.role == OWN and affected & slot.names.needs:
                 ends[-1] = index + 1

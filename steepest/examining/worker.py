@@ -62,7 +62,7 @@ class Worker:
         """
         now = dict(self.namespace)
         self._restore(self.saved.get(moment, now))
-        self.saved[moment] = _copied(self.namespace, keep)
+        self.saved[moment] = copied(self.namespace, keep)
         probe, cases = loads(trial)
         draw, self.shell.draw = self.shell.draw, None
         observations = [observe(probe, Work(self.namespace), case) for case in cases]
@@ -84,7 +84,7 @@ class Worker:
         self.namespace.update(names)
 
 
-def _copied(namespace: dict[str, Any], names: list[str]) -> dict[str, Any]:
+def copied(namespace: dict[str, Any], names: list[str]) -> dict[str, Any]:
     """``namespace``, with copies of the arrays, tables and containers among ``names``."""
     copies, memo = dict(namespace), dict[int, Any]()
     for name in names:

@@ -5,7 +5,20 @@ import sys
 
 import pytest
 
-from awkward import FIRST, LOOP, LOSS, RUNS, append, blank, both, changed, own, replace, swap
+from awkward import (
+    FIRST,
+    LOOP,
+    LOSS,
+    RUNS,
+    append,
+    blank,
+    both,
+    changed,
+    own,
+    prepend,
+    replace,
+    swap,
+)
 from support import ROOT, SEMINAR, Term, cell, run, submission
 
 NO_GRADIENT = replace(f"{LOSS}\ndef ls_grad(X, y, w): return 0 * w")
@@ -51,6 +64,11 @@ CASES = {
         swap(RUNS, "0.01, 20)[1]", "0.01, 20)[1].tolist()"),
     ),
     "own-error-never-run": both(blank(LOOP), swap(RUNS, "0.01, 20)[1]", "0.01, 20)[2]")),
+    "slip-in-a-helper": both(
+        prepend("def error(X, y, w): return X @ w + y"),
+        swap(FIRST, "X.T @ (X @ w - y)", "X.T @ error(X, y, w)"),
+        swap(LOOP, "ls_grad(X, y, w)", "2 * X.T @ error(X, y, w) / len(y)"),
+    ),
     "random": own("print(np.random.rand() == np.random.RandomState(0).rand(), np.random.rand())"),
 }
 
@@ -82,6 +100,11 @@ def test_work_that_may_need_the_form_of_the_student_s_own_answer_goes_to_a_perso
     result = term.result(student)
     assert (result.scores[LOOP], result.scores[RUNS]) == (0, None)
     assert "raises an error only with the model's answer" in result.doubts[RUNS]
+
+
+def test_two_wrong_answers_that_share_a_helper_go_to_a_person(term):
+    result = term.result("slip-in-a-helper")
+    assert result.doubts.keys() == {LOOP} and "both call `error`" in result.doubts[LOOP]
 
 
 def test_a_cell_with_an_error_of_its_own_is_wrong_and_not_unattempted(term):
