@@ -150,6 +150,7 @@ FULL_MARKS = {
     ),
     "function-name-first-used-for-data": own("descend = True"),
     "loop-variable-above": own("for slow in (1, 2): pass", f"{LOOP}-check"),
+    "computes-with-a-typed-answer": own("order = ', '.join(order)", END),
     "loop-variable-below": own("for order in (1, 2): pass", END),
     "builds-on-an-answer-below": own("slow = np.round(slow, 1)", END),
     "answer-below-in-several-cells": both(
@@ -230,7 +231,6 @@ TO_A_PERSON = {
     "withdrawn-below": (own(OLD), FIRST, "answered twice"),
     "withdrawn-at-the-end": (own("order = ['C']", END), "order", "answered twice"),
     "withdrawn-in-place": (own("order.reverse()", END), "order", "answered twice"),
-    "withdrawn-by-a-sum": (own("order = order + ['C']", END), "order", "answered twice"),
     "rewritten-above-check": (own(OLD, FIRST), FIRST, "answered twice"),
     "mended-above-check": (both(replace(OLD), own(MODEL, FIRST)), FIRST, "answered twice"),
     "mended-at-the-end": (both(replace(OLD), own(MODEL, END)), FIRST, "answered twice"),
@@ -289,6 +289,18 @@ OTHER_LOSSES = {
             swap(PLOT, "plot(slow", "plot(slow.tolist()"),
         ),
         {"slow"},
+    ),
+    "computes-it-again-wrongly": (
+        both(swap(RUNS, "0.01, 20", "0.02, 20"), prepend("slow = descend(X, y, 0.5, 20)[1]", PLOT)),
+        {"slow", "fig_runs"},
+    ),
+    "computes-it-again-rightly": (
+        both(
+            swap(FIRST, "2 * X.T", "X.T"),
+            replace("slow = fast = [1.0]", RUNS),
+            prepend("slow, fast = (descend(X, y, rate, 20)[1] for rate in (0.01, 0.1))", PLOT),
+        ),
+        {"ls_grad", "slow", "fast"},
     ),
     "slip-in-a-loop": (
         both(

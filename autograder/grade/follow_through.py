@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from autograder.grade.model_answers import ModelAnswers
 from autograder.grade.retrial import Retrial
+from autograder.grade.shared_slips import shared_slips
 from steepest.checks.verdicts import Outcome, Verdict
 from steepest.examining.examination import Doubt, Examination
 from steepest.examining.looks import Look, PartId
@@ -24,8 +25,6 @@ class FollowThrough:
         # The parts so far, and those of them whose answers are wrong or blank in themselves.
         self.earlier: list[PartId] = []
         self.failed: list[PartId] = []
-        # By helper of the student's own, the first wrong part that calls it.
-        self.first_to_fail_with: dict[str, PartId] = {}
         self.runner = self._new_runner()
         # The cells and names of the model's that the round's process has been sent.
         self.sent: set[tuple[str, str]] = set()
@@ -38,11 +37,14 @@ class FollowThrough:
                 if labels := self._try_again(part_id):
                     followed[part_id] = labels
                 elif self._has_failed(part_id):
-                    self._ask_about_shared_helpers(part_id)
                     self.failed.append(part_id)
                 self.earlier.append(part_id)
         finally:
             self.runner.close()
+        verdicts = {part_id: self._verdict(part_id) for part_id in self.failed}
+        wrong = {at: each.part for at, each in verdicts.items() if each.outcome is Outcome.WRONG}
+        for part_id, cause in shared_slips(self.plan, self.model, wrong):
+            self.findings.doubts_by_part.setdefault(part_id, Doubt(cause))
         return followed
 
     def _order(self, part_id: PartId) -> tuple[tuple[int, int], int]:
@@ -62,7 +64,7 @@ class FollowThrough:
         labels = sorted({self.plan.handout.key[name].label for name, _ in retrial.rests_on})
         second = self._look_again(retrial, first)
         is_better = self._gains(second)
-        if not is_better and _errors(retrial.student_steps.values(), second):
+        if not is_better and self._new_errors(retrial, first, second):
             # The model's code may be unable to use a right answer of theirs, such as a list.
             whole = Retrial(self.plan, self.model, first, self.earlier)
             if whole.is_worth_running and whole.from_model != retrial.from_model:
@@ -104,26 +106,17 @@ class FollowThrough:
 
     def _may_need_their_form(self, retrial: Retrial, first: Look, second: Look) -> bool:
         """The part may be written for their own answer, such as an array where ours is a list."""
-        first_runs = [self.examination.cells[index] for index in retrial.student_steps]
-        before = _errors(first_runs, first)
-        new = _errors(retrial.student_steps.values(), second) - before
+        new = self._new_errors(retrial, first, second)
         has_run = first.first_verdict.outcome is not Outcome.BLANK
         if has_run and not (first.errors or first.visible.stopped):
             return bool(new)
         # Code that has never run may as well have a slip of its own.
         return any(kind in _ERRORS_OF_FORM for kind, _ in new)
 
-    def _ask_about_shared_helpers(self, part_id: PartId) -> None:
-        """The model has no version of a student's own helper, so only a person can follow it."""
-        if self._verdict(part_id).outcome is not Outcome.WRONG:
-            return
-        helpers = self.plan.helpers_of(part_id) - self.model.handed_out_names
-        for name in sorted(helpers):
-            earlier = self.first_to_fail_with.setdefault(name, part_id)
-            if earlier[0] != part_id[0]:
-                part, other = self._verdict(part_id).part, self._verdict(earlier).part
-                cause = f"`{part}` and `{other}` both call `{name}`, so one slip may fail them both"
-                self.findings.doubts_by_part.setdefault(part_id, Doubt(cause))
+    def _new_errors(self, retrial: Retrial, first: Look, second: Look) -> set[tuple[str, str]]:
+        """Those of a retrial that did not come with the student's own answers too."""
+        first_runs = [self.examination.cells[index] for index in retrial.student_steps]
+        return _errors(retrial.student_steps.values(), second) - _errors(first_runs, first)
 
     def _verdict(self, part_id: PartId) -> Verdict:
         return self.findings.verdicts[part_id[0]][part_id[1]]

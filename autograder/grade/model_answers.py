@@ -1,5 +1,6 @@
 """The model's answers, name by name, for the follow-through round."""
 
+import builtins
 from collections import Counter
 from dataclasses import dataclass
 
@@ -65,9 +66,9 @@ class ModelAnswers:
         self.handed_out_names = {
             name for cell in self.statements for name in names_in(self._handed_out(cell)).binds
         }
-        # What given cells define, and no answer defines again or alters.
+        # What Python or given cells define, and no answer defines again or alters.
         given = {name for cell in given_cells for name in names_in(cell["source"]).binds}
-        self.fixed_data = given.difference(*self.affects.values())
+        self.fixed_data = given.union(vars(builtins)).difference(*self.affects.values())
         self.answers: dict[PartId, Answer] = {}
         checked: set[str] = set()
         for exercise, check in handout.key.items():

@@ -86,9 +86,15 @@ class Retrial:
     def _replaced_at(self, index: int) -> set[str]:
         return {each.name for each in self.replacements if index in each.slots}
 
+    def _checked_before(self, index: int) -> set[str]:
+        return {r.name for r in self.replacements if index in r.slots and index > r.checkpoint}
+
     def _consider(self, index: int) -> None:
         slot = self.plan.slots[index]
         replaced = set() if slot.role == "given" else self._replaced_at(index)
+        if slot.name in self.own.cells:
+            # If the part's own cell computes an earlier result again, that is the part's work.
+            replaced -= self._checked_before(index) - self.plan.functions.keys()
         from_model = self._names_from_model(slot.name, replaced)
         replaced |= from_model
         if index in self.plan.cells and self._is_needed(index, replaced):
@@ -150,8 +156,7 @@ class Retrial:
 
     def _without_undoing(self, index: int, replaced: set[str]) -> str:
         """A statement that also makes something else stays, but cannot touch the model's values."""
-        checked = {r.name for r in self.replacements if index in r.slots and index > r.checkpoint}
-        kept = []
+        checked, kept = self._checked_before(index), []
         for statement in statements_in(self.plan.slots[index].source):
             # Below an answer's checkpoint, `costs = np.array(costs)` is a use of it.
             undone = (statement.affects & replaced) - (checked & statement.names.needs)

@@ -1,5 +1,6 @@
 """The grader's worker, which also draws figures and can take in a model answer."""
 
+import builtins
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
@@ -57,10 +58,11 @@ class GradingWorker(Worker):
         """Give ``names`` the values that the model's ``code`` gives them.
 
         ``parameters`` has those of the student's own versions of the functions among them.
-        ``given`` are the names that it takes as the sheet gave them, whatever they now hold.
+        ``given`` are taken as Python or the sheet gave them, whatever they now hold.
         """
         model = _ModelGlobals(self.namespace)
-        model.update({name: self.given[name] for name in given if name in self.given})
+        ours = vars(builtins) | self.given
+        model.update({name: ours[name] for name in given if name in ours})
         with suppress(Exception):  # The student has spoilt something that it needs.
             exec(code, model)
         self.namespace.update({name: model[name] for name in names if name in model})

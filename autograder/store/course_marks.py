@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import product
 from typing import NamedTuple
 
 from autograder.model.ids import fold
@@ -12,6 +13,8 @@ from autograder.store.marks import Marks, stream_marks
 from autograder.store.roster import Person, Roster
 from autograder.store.term import Term
 from autograder.store.timetable import Timetable
+
+_MAY_BE = "not in its class, but may be its student {}. Give the earlier sheet a new --roster"
 
 
 class Part(NamedTuple):
@@ -37,6 +40,8 @@ class CourseMarks:
     waiting: dict[str, str] = field(default_factory=dict)
     # By sheet, what is worth the instructor's eye, such as a partner whose id was mistyped.
     notes: dict[str, list[str]] = field(default_factory=dict)
+    # The kinds of id by which a roster knows them, such as "login", or else only "name".
+    id_kinds: frozenset[str] = frozenset()
 
 
 class CourseTable(NamedTuple):
@@ -60,9 +65,14 @@ def course_marks(term: Term, so_far: bool = False) -> CourseTable:
     for sheet in collected:
         if_absent[sheet] = _add_sheet(term, sheet, students)
     droppable = {sheet for sheet, row in timetable.sheets.items() if row.droppable}
-    doubles = _PossibleDoubles(students.all.values(), bool(students.roster.people))
+    doubles = _possible_doubles(students.all.values())
     for each in students.all.values():
-        each.parts = if_absent | doubles.parts_of(each, if_absent) | each.parts
+        doubted = {
+            sheet: Part("missing", waiting=_MAY_BE.format(other))
+            for sheet, other in doubles[_Kind.of(each)].items()
+            if not if_absent[sheet].waiting
+        }
+        each.parts = if_absent | doubted | each.parts
         _weigh(each, weights, droppable, timetable.drop_lowest)
     in_order = sorted(students.all.values(), key=lambda each: each.student)
     return CourseTable(sheets, collected, weights, in_order)
@@ -83,7 +93,8 @@ class _Students:
             while student in self.ids:
                 student += "_"
             self.ids.add(student)
-            self.all[key] = CourseMarks(student, marks.name)
+            id_kinds = frozenset((marks.person.keys or ["name"]) if marks.person else ())
+            self.all[key] = CourseMarks(student, marks.name, id_kinds=id_kinds)
         return self.all[key]
 
     def _on_roster(self, marks: Marks) -> Person | None:
@@ -96,34 +107,40 @@ class _Students:
         return next(filter(None, map(roster.find, person.known_ids or [person.id])), None)
 
 
-class _PossibleDoubles:
-    """Two rows that are in no sheet's class together may be one person under two ids.
+class _Kind(NamedTuple):
+    """As much of a row as says whether it may be the same person as another."""
 
-    With no roster that is so of any two who handed in different sheets, and then it is suspected
-    only of anonymous work.
-    """
+    sheets: frozenset[str]
+    id_kinds: frozenset[str]
+    is_anonymous: bool
 
-    def __init__(self, rows: Iterable[CourseMarks], has_roster: bool) -> None:
-        self.has_roster = has_roster
-        # By sheet, one of its submitters for each kind of row. The kinds are few.
-        self.submitters: dict[str, dict[tuple[frozenset[str], bool], str]] = defaultdict(dict)
-        for row in rows:
-            for sheet in (s for s, part in row.parts.items() if part.status != "missing"):
-                self.submitters[sheet][frozenset(row.parts), _is_anonymous(row)] = row.student
+    @classmethod
+    def of(cls, row: CourseMarks) -> "_Kind":
+        return cls(frozenset(row.parts), row.id_kinds, Entry(number=row.student).is_anonymous)
 
-    def parts_of(self, row: CourseMarks, if_absent: dict[str, Part]) -> dict[str, Part]:
-        """For each sheet that would count as 0, and yet may have this student's work."""
-        return {
-            sheet: Part("missing", waiting=f"not in its class, but may be its student {other}")
-            for sheet, submitters in self.submitters.items()
-            for (sheets, is_anonymous), other in submitters.items()
-            if not if_absent[sheet].waiting and sheets.isdisjoint(row.parts)
-            if self.has_roster or is_anonymous or _is_anonymous(row)
-        }
+    def may_be(self, other: "_Kind") -> bool:
+        """They are in no sheet's class together, and no id that lasts tells them apart."""
+        if not self.sheets.isdisjoint(other.sheets):
+            return False
+        if self.is_anonymous or other.is_anonymous:
+            return True
+        # Names and addresses change. Logins and numbers do only with the kind of roster.
+        return self.id_kinds != other.id_kinds or self.id_kinds in ({"email"}, {"name"})
 
 
-def _is_anonymous(row: CourseMarks) -> bool:
-    return Entry(number=row.student).is_anonymous
+def _possible_doubles(rows: Iterable[CourseMarks]) -> dict[_Kind, dict[str, str]]:
+    """For each kind of row, the sheets that have work which may be theirs, and whose it is now."""
+    # One submitter of each kind will do for a sheet.
+    submitters: dict[_Kind, dict[str, str]] = defaultdict(dict)
+    for row in rows:
+        handed_in = (sheet for sheet, part in row.parts.items() if part.status != "missing")
+        submitters[_Kind.of(row)] |= dict.fromkeys(handed_in, row.student)
+    doubles: dict[_Kind, dict[str, str]] = defaultdict(dict)
+    # With no roster there may be many kinds, and ids are all that there is to go by.
+    if any(kind.id_kinds or kind.is_anonymous for kind in submitters):
+        for kind, other in product(submitters, repeat=2):
+            doubles[kind] |= submitters[other] if kind.may_be(other) else {}
+    return doubles
 
 
 def _add_sheet(term: Term, sheet: str, students: _Students) -> Part:
@@ -141,8 +158,10 @@ def _add_sheet(term: Term, sheet: str, students: _Students) -> Part:
         found[row.student].append(Part(marks.status, marks.total, marks.share, waiting))
         if marks.is_unplaced:
             doubt = f"missing, but {marks.student}'s work is not matched to the roster"
+            doubt += ". Use `steepest identify`, or `steepest group` if they have left"
         elif marks.may_lack_a_partner:
             doubt = f"missing, but {marks.submitter}'s header {marks.may_lack_a_partner}"
+            doubt += f". Run `steepest group {sheet} {marks.submitter}`, adding any partners"
         elif is_group_work and marks.status == "needs_attention" and not doubt:
             doubt = "missing, but may be in a group whose work needs attention"
     for student, (deadline, is_uncollected) in absent.items():

@@ -39,6 +39,8 @@ class Attempt:
     time_unread: bool = False
     # The time that the LMS gave, which comes without a zone.
     local_time: str = ""
+    # That time is from a Moodle worksheet that is newer than the file, and may be a later file's.
+    time_came_later: bool = False
     # Canvas's number for the file, which grows with time.
     attachment: int = 0
     # The LMS's own word. None where it has not said.
@@ -112,10 +114,18 @@ class Entry:
         """The student's own, or that of one of the team."""
         return self.person(roster) or next(iter(self.team(roster)), None)
 
-    def has_other_work_at(self, local_time: str, digests: set[str]) -> bool:
-        """Whether what was collected with this time before lacks some of these notebooks."""
-        known = {attempt.digest for attempt in self.attempts if attempt.local_time == local_time}
-        return bool(local_time and known) and not digests <= known
+    def has_other_work_at(self, timed: Attempt, digests: set[str]) -> bool:
+        """Whether what was collected with this one's time before lacks some of these notebooks.
+
+        A time that may be another file's is no ground to disbelieve that work is late.
+        """
+        known = {
+            attempt.digest
+            for attempt in self.attempts
+            if attempt.local_time == timed.local_time
+            if not (attempt.time_came_later and timed.late)
+        }
+        return bool(timed.local_time and known) and not digests <= known
 
     def is_superseded(self, roster: Roster) -> bool:
         """Whether a Moodle worksheet tells of a later attempt than any that is collected."""

@@ -79,6 +79,11 @@ class Roster:
         ]
         return found[0] if len(found) == 1 else []
 
+    def has_class_of(self, other: "Roster") -> bool:
+        """Whether the two list the same people, by the same ids."""
+        ours, theirs = ({p.id: (p.name, p.keys) for p in each.people} for each in (self, other))
+        return ours == theirs
+
     def namesakes(self, name: str) -> list[Person]:
         """Those who have this name, if several do."""
         found = self._indexes[-1].get(_name(name), set())

@@ -166,23 +166,30 @@ def _misplaced(axes: Any, model: Any) -> str | None:
 
 
 def _misnamed(counterparts: list[Any], models: list[Any]) -> str | None:
-    """Any wording will do, but two labels must not each name another of the model's curves."""
+    """Any wording will do that does not name another of the model's curves.
 
-    def words(curve: Any) -> set[str]:
-        found = re.findall(r"\d+(?:\.\d+)?|[^\W\d]+", curve.get("label", "").lower())
-        # So that "train" and "training" are one word.
-        return {word[:5] if word.isalpha() else word for word in found}
-
+    One label may mention another curve, as "without momentum" does. But it must say more than that
+    curve's name, and two such labels are swapped ones.
+    """
+    names = [_words(model) for model in models]
     # The words that are in one of the model's labels and in no other.
-    marks = [words(m).difference(*(words(o) for o in models if o is not m)) for m in models]
-    wrong = [
-        curve["label"]
-        for curve, own in zip(counterparts, marks, strict=True)
-        if own and not own & words(curve) and any(mark and mark <= words(curve) for mark in marks)
-    ]
-    if len(wrong) > 1:
-        return f"The legend names the wrong curves: look at “{wrong[0]}” and “{wrong[1]}”."
+    marks = [own.difference(*(other for other in names if other is not own)) for own in names]
+    wrong, is_plain = [], False
+    for curve, own in zip(counterparts, marks, strict=True):
+        words = _words(curve)
+        named = [name for name, mark in zip(names, marks, strict=True) if mark and mark <= words]
+        if own and not own & words and named:
+            wrong.append(f"“{curve['label']}”")
+            is_plain |= any(words <= name for name in named)
+    if is_plain or len(wrong) > 1:
+        return f"The legend names the wrong curves: look at {' and '.join(wrong[:2])}."
     return None
+
+
+def _words(curve: Any) -> set[str]:
+    """Of its label. "train" and "training" are one word, and so are "1" and "1.0"."""
+    found = re.findall(r"(\d+(?:\.\d+)?)|([^\W\d]+)", curve.get("label", "").lower())
+    return {repr(float(number)) if number else word[:5] for number, word in found}
 
 
 def outline(figure: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -70,12 +70,12 @@ class Plan:
         return steps
 
     def look(self, part_id: PartId, position: int, moment: str = "") -> Look:
-        uses = reach(self._reads(part_id), self.functions)
+        uses = reach(self.reads_of(part_id), self.functions)
         return Look(self.handout, part_id, position, moment or str(position), uses)
 
     def helpers_of(self, part_id: PartId) -> set[str]:
         """The student's functions that it calls. What another check's function calls is its own."""
-        reads = self._reads(part_id)
+        reads = self.reads_of(part_id)
         others = self.handout.checked_names - reads
         own = {name: used for name, used in self.functions.items() if name not in others}
         return reach(reads, own) & own.keys()
@@ -94,7 +94,7 @@ class Plan:
         slot = self.slots[index]
         return slot.names.binds - self._expected_names(index) if slot.edited_by_student else set()
 
-    def _reads(self, part_id: PartId) -> set[str]:
+    def reads_of(self, part_id: PartId) -> set[str]:
         return set(self.handout.key[part_id[0]].parts[part_id[1]].reads)
 
     def _expected_names(self, index: int) -> set[str]:
@@ -106,7 +106,7 @@ class Plan:
 
     def _positions(self, part_id: PartId) -> list[int]:
         checkpoint, checked = self.checkpoints[part_id[0]], self.handout.checked_names
-        names = (self._reads(part_id) & checked) | self.helpers_of(part_id)
+        names = (self.reads_of(part_id) & checked) | self.helpers_of(part_id)
         above, below = self._replaced_above(checkpoint, names), self._given_below(checkpoint, names)
         moments = sorted({*above, *below})
         # Each look saves all the notebook's variables, so their number has a bound.
@@ -149,8 +149,8 @@ class Plan:
             affected = names & (slot.names.binds | slot.names.changes)
             # However a function's name is bound again, the function is gone.
             replaced = slot.names.gives | (slot.names.binds & self.functions.keys())
-            # Nobody computes with an answer that they typed, so to alter it is to answer anew.
-            retyped = slot.names.needs & self.typed if slot.role == OWN else set()
+            # To edit a list that was typed out, as `choices.append("a")` does, is to answer anew.
+            retyped = slot.names.changes & self.typed if slot.role == OWN else set()
             if affected & (replaced | retyped):
                 ends.append(index + 1)
             elif ends and slot.role == OWN and affected & slot.names.needs:

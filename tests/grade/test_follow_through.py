@@ -69,6 +69,18 @@ CASES = {
         swap(FIRST, "X.T @ (X @ w - y)", "X.T @ error(X, y, w)"),
         swap(LOOP, "ls_grad(X, y, w)", "2 * X.T @ error(X, y, w) / len(y)"),
     ),
+    "calls-a-later-slip": replace(
+        "def ls_loss(X, y, w):\n    at_zero = np.mean(y**2)\n"
+        "    return at_zero + w @ (ls_grad(X, y, w) + ls_grad(X, y, 0 * w)) / 2\n"
+        "def ls_grad(X, y, w): return X.T @ (X @ w - y) / len(y)"
+    ),
+    "reuses-a-builtin": both(NO_GRADIENT, own("len = 3")),
+    # Its `descend` is right, but the next cell takes its array for a list.
+    "own-error-beside-a-slip": both(
+        NO_GRADIENT,
+        swap(LOOP, "return w, losses", "return w, np.array(losses)"),
+        swap(RUNS, "0.01, 20)[1]", "0.01, 21)[1]\nslow.pop()"),
+    ),
     "random": own("print(np.random.rand() == np.random.RandomState(0).rand(), np.random.rand())"),
 }
 
@@ -105,6 +117,18 @@ def test_work_that_may_need_the_form_of_the_student_s_own_answer_goes_to_a_perso
 def test_two_wrong_answers_that_share_a_helper_go_to_a_person(term):
     result = term.result("slip-in-a-helper")
     assert result.doubts.keys() == {LOOP} and "both call `error`" in result.doubts[LOOP]
+
+
+def test_a_wrong_answer_that_calls_a_later_wrong_one_goes_to_a_person(term):
+    assert "`ls_loss` calls `ls_grad`" in term.result("calls-a-later-slip").doubts[FIRST]
+
+
+def test_the_model_s_code_has_python_s_own_builtins(term):
+    assert term.result("reuses-a-builtin").parts[RUNS][0].follows
+
+
+def test_an_error_with_the_student_s_own_right_answer_is_not_mended_by_the_model_s(term):
+    assert term.result("own-error-beside-a-slip").parts[RUNS][0].outcome == "wrong"
 
 
 def test_a_cell_with_an_error_of_its_own_is_wrong_and_not_unattempted(term):

@@ -190,3 +190,26 @@ def test_of_two_attempts_in_one_download_the_one_on_time_stays_meanwhile(term):
     assert (term.work(), term.kinds("ann")) == ({"ann": term.notebook("01-12")}, ["attempt"])
     term("extend", "ann", "--days", 2)
     assert "another attempt would now count" in term.marks()["ann"].attention[0]
+
+
+def wei(term, text):
+    return {"Wei Zhang_12_assignsubmission_file/hw.ipynb": term.notebook(text)}
+
+
+def test_a_worksheet_that_is_newer_than_one_zip_still_times_the_next(term):
+    term("late", "--per-day", 10)
+    worksheet = term.file("w.csv", term.moodle_worksheet())
+    term.collect(wei(term, "first"))
+    term("collect", "--roster", worksheet)
+    term.collect(wei(term, "second"), "--roster", worksheet)
+    term.score()
+    assert (term.work()["wei-zhang"], term.shares()["wei-zhang"]) == (term.notebook("second"), 0.8)
+
+
+def test_an_older_worksheet_takes_no_penalty_away(term):
+    term("late", "--per-day", 10)
+    term.collect(wei(term, "late"), "--roster", term.file("w.csv", text := term.moodle_worksheet()))
+    older = text.replace(" - 1 day 2 hours late", "").replace("Tuesday, 2 February", "1 January")
+    term("collect", "--roster", term.file("older.csv", older))
+    term.score()
+    assert term.shares()["wei-zhang-12"] == 0.8

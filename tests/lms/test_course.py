@@ -190,7 +190,7 @@ def second_sheet(term, students, roster=""):
 
 
 def test_a_student_whose_id_has_changed_gets_no_two_half_marks(term):
-    second_sheet(term, ["ann", "robert"], "login\nann\nrobert\ncy\n")
+    second_sheet(term, ["ann", "robert"], "login,id\nann,1\nrobert,2\ncy,3\n")
     rows = course(term, "--details")
     assert [row["course_mark"] for row in rows.values()] == ["87.5", "", "0", ""]
     assert "may be its student bo" in rows["robert"]["waiting_for"]
@@ -200,8 +200,31 @@ def test_a_student_whose_id_has_changed_gets_no_two_half_marks(term):
     assert course_marks(term) == ["87.5", "97.5", "0"]
 
 
-def test_one_who_left_and_one_who_joined_can_be_told_apart(term):
+def test_one_who_left_and_one_who_joined_are_told_apart_by_their_logins(term):
     second_sheet(term, ["ann", "di"], "login\nann\ncy\ndi\n")
+    assert course_marks(term) == ["87.5", "22.5", "0", "75"]
+
+
+def test_an_old_roster_given_again_for_its_own_sheet_is_not_the_latest(term):
+    second_sheet(term, ["ann", "di"], "login\nann\ncy\ndi\n")
+    term.sheet = HOMEWORK
+    term("collect", "--roster", term.folder / "r.csv")
+    assert "di" in term.of_term("standing-extension", "di", "--days", 1)
+
+
+def test_a_partner_who_leaves_keeps_their_mark(term):
+    term.sheet = SECOND
+    term("release")
+    term.collect({"ann.ipynb": term.notebook(ids="ann, cy")})
+    term.score()
+    term.sheet = HOMEWORK
+    term("collect", "--roster", term.file("r.csv", "login\nann\nbo\n"))
+    term.sheet = SECOND
+    assert term.shares()["cy"] == 1
+
+
+def test_one_who_left_and_one_who_joined_can_be_told_apart_by_hand(term):
+    second_sheet(term, ["ann", "di"], "login,id\nann,1\ncy,3\ndi,4\n")
     term.sheet = HOMEWORK
     term("collect", "--roster", term.folder / "second.csv")
     term("group", "bo")

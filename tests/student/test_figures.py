@@ -38,6 +38,7 @@ def dots_and_line(names):
         (two_panels, [["train loss", "held out"]], [["held out", "train loss"]]),
         (two_panels, [NAMES, NAMES], [NAMES, NAMES[::-1]]),
         (dots_and_line, [NAMES], [NAMES[::-1]]),
+        (dots_and_line, [["the fit", "not for training"]], [["test", "train"]]),
     ],
 )
 def test_swapped_names_are_found(draw, right, wrong):

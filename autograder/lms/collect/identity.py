@@ -8,9 +8,8 @@ from autograder.basics.errors import UserError
 from autograder.lms.class_list import ClassList
 from autograder.lms.collect.sorting import Bundle
 from autograder.model.ids import fold, safe_id, words
-from autograder.store.ledger import Entry, submissions
+from autograder.store.ledger import Entry
 from autograder.store.roster import Person, Roster
-from autograder.store.term import Term
 
 
 def roster_from(listed: ClassList, earlier: Roster, collected: dict[str, Entry]) -> Roster:
@@ -27,15 +26,6 @@ def roster_from(listed: ClassList, earlier: Roster, collected: dict[str, Entry])
     if listed.system.name == "moodle":
         _name_participants(listed.people, before, earlier, collected)
     return Roster(listed.people)
-
-
-def keep_rosters_of_leavers(term: Term, new: Roster) -> None:
-    """A sheet keeps the roster that it has been using, if the new one cannot place its work."""
-    others = [sheet for sheet in term.sheets() if not Roster.is_given_for(term, sheet)]
-    old = Roster.latest(term) if others else new
-    for sheet in others:
-        if any(e.person(old) and not e.person(new) for e in submissions(term, sheet).values()):
-            old.write(term, sheet)
 
 
 def _lasting_keys(person: Person) -> list[tuple[bool, str]]:

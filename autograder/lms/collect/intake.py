@@ -127,7 +127,7 @@ class Intake:
 
     def _without_a_stale_time(self, found: list[Attempt]) -> list[Attempt]:
         """A worksheet that is older than the zip gives new work the time of the work before it."""
-        if not self.entry.has_other_work_at(found[0].local_time, {each.digest for each in found}):
+        if not self.entry.has_other_work_at(found[0], {each.digest for each in found}):
             return found
         return [Attempt(each.file, each.digest, flaw=each.flaw) for each in found]
 
@@ -147,6 +147,7 @@ class Intake:
             if attempt is new:
                 # Format 1 kept the notebooks that it passed over among a student's other files.
                 new.passed_over = new.digest in self.kept_before
+                new.time_came_later = any(old.digest == new.digest for old in earlier)
                 entry.attempts.append(new)
             else:
                 refresh(attempt, new)

@@ -12,6 +12,7 @@ from autograder.lms.class_list import read_class_list
 from autograder.lms.collect import identity
 from autograder.lms.collect.intake import Intake, refresh
 from autograder.lms.collect.notebooks import Reader, notebooks_among, sheet_of
+from autograder.lms.collect.rosters import store_roster
 from autograder.lms.collect.sorting import Bundle, sort_out
 from autograder.lms.files import MAX_FILE_BYTES, File, UnreadableError, files_in, require_room
 from autograder.lms.system import Download
@@ -98,7 +99,9 @@ class _Run:
                 digests = {attempt.digest for attempt in entry.last_round}
                 for attempt in entry.last_round:
                     timed = moodle.with_worksheet(attempt, row, self.zone)
-                    if not entry.has_other_work_at(timed.local_time, digests):
+                    is_older = timed.local_time < attempt.local_time
+                    if not (is_older or entry.has_other_work_at(timed, digests)):
+                        attempt.time_came_later |= not attempt.local_time
                         refresh(attempt, timed)
                 self.report.outcomes[student] = intake.settle(partial(lateness.is_late, student))
 
@@ -138,9 +141,7 @@ class _Run:
             self.rulings.download_zone = str(self.options.zone)
             self.rulings.write(self.term, self.sheet)
         if self.options.roster:
-            self.roster.write(self.term, self.sheet)
-            identity.keep_rosters_of_leavers(self.term, self.roster)
-            self.roster.make_latest(self.term)
+            store_roster(self.term, self.sheet, self.roster)
 
     def _download(self, files: list[File]) -> Download:
         course_zone = Timetable.read(self.term).timezone
