@@ -40,11 +40,9 @@ class ModelAnswers:
             if cell["id"] in handout.answer_names
         }
         read = {name for check in handout.key.values() for p in check.parts for name in p.reads}
+        given = [names_in(c["source"]) for c in release.solution["cells"] if role(c) == "given"]
         # A call such as `given.show(w)` does not alter the module.
-        given_cells = [cell for cell in release.solution["cells"] if role(cell) == "given"]
-        modules = {
-            name for cell in given_cells for name in names_in(cell["source"]).definitions
-        } - handout.checked_names
+        modules = {name for names in given for name in names.definitions} - handout.checked_names
         # By answer cell, the names that it binds or alters, and those of them that a check reads.
         self.affects = {
             cell: {name for each in statements for name in each.affects} - modules
@@ -52,23 +50,13 @@ class ModelAnswers:
         }
         self.defines = {cell: names & read for cell, names in self.affects.items()}
         self.checked_names = set[str]().union(*self.defines.values())
-        # The functions that one answer defines, and whose names the sheet uses for nothing else.
-        cells = [
-            names_in(c["source"]) for c in release.solution["cells"] if c["cell_type"] == "code"
-        ]
-        bindings = Counter(name for names in cells for name in names.binds | names.changes)
-        self.functions = {
-            cell: {
-                name for each in statements for name in each.names.parameters if bindings[name] == 1
-            }
-            for cell, statements in self.statements.items()
-        }
+        self.functions = self._functions_by_cell(release)
         self.handed_out_names = {
             name for cell in self.statements for name in names_in(self._handed_out(cell)).binds
         }
         # What Python or given cells define, and no answer defines again or alters.
-        given = {name for cell in given_cells for name in names_in(cell["source"]).binds}
-        self.fixed_data = given.union(vars(builtins)).difference(*self.affects.values())
+        self.fixed_data = set(vars(builtins)).union(*(names.binds for names in given))
+        self.fixed_data.difference_update(*self.affects.values())
         self.answers: dict[PartId, Answer] = {}
         checked: set[str] = set()
         for exercise, check in handout.key.items():
@@ -91,6 +79,15 @@ class ModelAnswers:
             if functions := (needed & self.functions[earlier]) - own.names:
                 found[earlier] = self._defining(earlier, functions, own.names)
         return dict(reversed(found.items()))
+
+    def _functions_by_cell(self, release: Release) -> dict[str, set[str]]:
+        """Those that each answer defines, and whose names the sheet uses for nothing else."""
+        code = (c["source"] for c in release.solution["cells"] if c["cell_type"] == "code")
+        bindings = Counter(n for names in map(names_in, code) for n in names.binds | names.changes)
+        return {
+            cell: {name for each in found for name in each.names.parameters if bindings[name] == 1}
+            for cell, found in self.statements.items()
+        }
 
     def _defining(self, cell: str, functions: set[str], taken: set[str]) -> list[Statement]:
         """With the constants that only the model has. All other data is the student's."""

@@ -26,6 +26,7 @@ class Plan:
         self.functions = {
             name: used for i in self.by_student for name, used in slots[i].names.functions.items()
         }
+        # By name, the functions that use it.
         self.users = users_in(self.functions)
         self.generators = {name for i in self.cells for name in slots[i].names.generators}
         # By name, the student's cells that bind it.
