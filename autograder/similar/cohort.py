@@ -9,7 +9,7 @@ from autograder.model.release import Notebook
 from autograder.similar.work import Given, Work
 from autograder.store.members import Members
 from autograder.store.rulings import Rulings
-from autograder.store.submissions import attempts_folder, notebooks_in
+from autograder.store.submissions import attempts_beside, notebooks_in
 from autograder.store.term import Term
 from steepest.examining.notebook_file import Cell, Unusable, read_notebook
 
@@ -28,10 +28,11 @@ class Cohort:
     def this_term(self) -> list[Work]:
         return [work for work in self.works if work.is_from_this_term]
 
-    def add(self, whose: str, folders: list[Path], is_from_this_term: bool = True) -> None:
-        """Every notebook in the folders counts, whichever of them is graded."""
+    def add(self, whose: str, folder: Path, is_from_this_term: bool = True) -> None:
+        """Every notebook in the folder counts, whichever of them is graded."""
         try:
-            paths = [path for folder in folders if folder.is_dir() for path in notebooks_in(folder)]
+            # Until a person has chosen among a student's notebooks, they all lie aside.
+            paths = notebooks_in(folder) or sorted(attempts_beside(folder).glob("*.ipynb"))
             cells = [cell for path in paths for cell in read_notebook(path).cells]
             if not cells:
                 raise Unusable("no notebook was handed in")
@@ -59,13 +60,11 @@ def read_cohort(term: Term, sheet: str, earlier: list[Path]) -> Cohort:
     models = [cell for solution in solutions for cell in _cells(solution)]
     cohort = Cohort(given, given.work_in(models + _kept_cells(earlier, "source", sheet), MODEL))
 
-    for student, entry in members.submitted.items():
-        # Until a person has chosen among a student's notebooks, they all lie aside.
-        aside = [] if entry.counting else [attempts_folder(term, sheet, student)]
-        cohort.add(student, [term.submitted(student, sheet), *aside])
+    for student in members.submitted:
+        cohort.add(student, term.submitted(student, sheet))
     _name_authors(cohort.works, members, release.group, Rulings.read(term, sheet))
     for whose, folder in earlier_work.items():
-        cohort.add(whose, [folder], is_from_this_term=False)
+        cohort.add(whose, folder, is_from_this_term=False)
     return cohort
 
 

@@ -21,7 +21,12 @@ def kept_folder(term: Term, sheet: str, student: str) -> Path:
 
 def attempts_folder(term: Term, sheet: str, student: str) -> Path:
     """Has the notebooks that do not count."""
-    return term.records(sheet).joinpath("attempts", student)
+    return attempts_beside(term.submitted(student, sheet))
+
+
+def attempts_beside(submitted: Path) -> Path:
+    """The same, for `submitted/STUDENT/SHEET` in a term's folder that is not to be opened."""
+    return submitted.parents[2] / "records" / submitted.name / "attempts" / submitted.parent.name
 
 
 def notebooks_in(submitted: Path) -> list[Path]:

@@ -306,12 +306,12 @@ def test_the_page_marks_what_is_shared_and_keeps_students_text_as_text(term, bro
     assert "Asked a chatbot about 1.2" in page.locator("body").text_content()
 
 
-def test_notebooks_that_a_person_has_yet_to_choose_between_are_compared(term, tmp_path):
+def test_notebooks_that_a_person_has_yet_to_choose_between_are_compared(term, earlier, tmp_path):
     term.write(ann={"outliers-written": PROSE}, bo={"outliers-written": REWORDED})
+    (folder := tmp_path / "download" / "cy").mkdir(parents=True)
     for name, student in (("final", "bo"), ("draft", "honest0")):
-        (path := tmp_path / "download" / "cy" / f"{name}.ipynb").parent.mkdir(
-            parents=True, exist_ok=True
-        )
-        path.write_text(json.dumps(term.notebook(student)))
-    term("collect", tmp_path / "download", "--no-sections")
+        (folder / f"{name}.ipynb").write_text(json.dumps(term.notebook(student)))
+    earlier("collect", folder.parent, "--no-sections")
+    assert ("ann", f"cy ({earlier.course})") in term.similar("--earlier", earlier.course)
+    term("collect", folder.parent, "--no-sections")
     assert ("ann", "cy") in term.similar("--student", "CY")
