@@ -23,10 +23,13 @@ def globals_in(scope: SymbolTable) -> list[Symbol]:
     return own + [symbol for inner in scope.get_children() for symbol in globals_in(inner)]
 
 
+def bound_in(scope: SymbolTable) -> set[str]:
+    return {s.get_name() for s in symbols_in(scope) if s.is_assigned() or s.is_imported()}
+
+
 def bound_names(code: str) -> set[str]:
     """The global names that running ``code`` would bind."""
     try:
-        symbols = symbols_in(scope_of(code))
+        return bound_in(scope_of(code))
     except UNREADABLE:
         return set()
-    return {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}

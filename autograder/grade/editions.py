@@ -44,7 +44,7 @@ def _lacking(held: Release, current: Release, model: ModelAnswers) -> Lacking:
 
     def asked_for(cells: set[str]) -> set[str]:
         found = (names_in(sources[cell]) for cell in cells & sources.keys())
-        return {name for names in found for name in names.binds | names.changes}
+        return {name for names in found for name in names.affects}
 
     return Lacking(
         {part for part, answer in model.answers.items() if answer.names - asked_for(answer.cells)},

@@ -82,7 +82,7 @@ class FollowThrough:
     def _is_attempted(self, part_id: PartId) -> bool:
         answer = self.model.answers[part_id]
         written = (self.plan.slots[index].names for index in self.plan.by_student)
-        return answer.takes_work and any(answer.names & (n.binds | n.changes) for n in written)
+        return answer.takes_work and any(answer.names & n.affects for n in written)
 
     def _gains(self, look: Look) -> bool:
         """Takes this look's verdict for the part's, if it earns more."""

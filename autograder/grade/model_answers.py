@@ -83,7 +83,7 @@ class ModelAnswers:
     def _functions_by_cell(self, release: Release) -> dict[str, set[str]]:
         """Those that each answer defines, and whose names the sheet uses for nothing else."""
         code = (c["source"] for c in release.solution["cells"] if c["cell_type"] == "code")
-        bindings = Counter(n for names in map(names_in, code) for n in names.binds | names.changes)
+        bindings = Counter(n for names in map(names_in, code) for n in names.affects)
         return {
             cell: {name for each in found for name in each.names.parameters if bindings[name] == 1}
             for cell, found in self.statements.items()

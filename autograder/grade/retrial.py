@@ -120,7 +120,7 @@ class Retrial:
 
     def _is_needed(self, index: int, replaced: set[str]) -> bool:
         slot, wanted = self.plan.slots[index], self.wanted.names
-        if slot.names.sweeping or ((slot.names.binds | slot.names.changes) - replaced) & wanted:
+        if slot.names.sweeping or (slot.names.affects - replaced) & wanted:
             return True
         if slot.role == "given" and slot.names.binds & self.wanted_as_given:
             return True
@@ -141,7 +141,7 @@ class Retrial:
         step = Step(first_run.request, first_run.uses, first_run.fallback)
         # A cell that hung by itself would only hang again.
         hung_alone = first_run.stopped and not reach(slot.names.runs, self.functions) & replaced
-        if replaced & (slot.names.binds | slot.names.changes):
+        if replaced & slot.names.affects:
             slot = replace(slot, source=self._without_undoing(index, replaced))
             step = cell_step(slot)
         if hung_alone:

@@ -21,7 +21,7 @@ class Statement:
 
     @property
     def affects(self) -> set[str]:
-        return self.names.binds | self.names.changes
+        return self.names.affects
 
 
 @lru_cache(1024)

@@ -110,9 +110,13 @@ class Entry:
     def team(self, roster: Roster) -> list[Person]:
         return roster.team_called(self.name) if self.layout == "moodle" else []
 
+    def worksheet_rows(self, roster: Roster) -> list[Person]:
+        """The student's own, or else the team's."""
+        return [person] if (person := self.person(roster)) else self.team(roster)
+
     def worksheet_row(self, roster: Roster) -> Person | None:
-        """The student's own, or that of one of the team."""
-        return self.person(roster) or next(iter(self.team(roster)), None)
+        """For what a team's rows all share, such as when the work was handed in."""
+        return next(iter(self.worksheet_rows(roster)), None)
 
     def has_other_work_at(self, timed: Attempt, digests: set[str]) -> bool:
         """Whether what was collected with this one's time before lacks some of these notebooks.

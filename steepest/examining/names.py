@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from symtable import SymbolTable
 
-from steepest.scopes import UNREADABLE, bound_names, globals_in, scope_of, symbols_in
+from steepest.scopes import UNREADABLE, bound_in, bound_names, globals_in, scope_of, symbols_in
 
 _DEFINITION = re.compile(r"^(?:@.*\n){0,9}(?:def|class|import|from) .*(?:\n(?:[ \t)#].*)?$)*", re.M)
 _SWEEPING = re.compile(r"^[ \t]*(from \S+ import \*|%reset\b|%run\b)", re.M)
@@ -42,6 +42,11 @@ class Names:
     generators: set[str] = field(default_factory=set)
     # Whether it binds or deletes names without naming them.
     sweeping: bool = False
+
+    @property
+    def affects(self) -> set[str]:
+        """What it binds or may alter."""
+        return self.binds | self.changes
 
 
 def _words(code: str) -> set[str]:
@@ -87,7 +92,7 @@ def _parses(code: str) -> bool:
 def _analyse(code: str) -> Names:
     statements, scope = ast.parse(code, "<cell>").body, scope_of(code)
     lines = code.split("\n")
-    names = Names(bound_names(code), _words(code))
+    names = Names(bound_in(scope), _words(code))
     assigned: set[str] = set()
     # Many statements may share a line, whose words are then read only once.
     running_lines: set[int] = set()

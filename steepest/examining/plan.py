@@ -147,7 +147,7 @@ class Plan:
             names -= self._expected_names(index)
             if not (slot.edited_by_student and index in self.cells):
                 continue
-            affected = names & (slot.names.binds | slot.names.changes)
+            affected = names & slot.names.affects
             # However a function's name is bound again, the function is gone.
             replaced = slot.names.gives | (slot.names.binds & self.functions.keys())
             # To edit a list that was typed out, as `choices.append("a")` does, is to answer anew.

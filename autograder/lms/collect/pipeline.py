@@ -178,8 +178,7 @@ class _Run:
         """Only from a worksheet given in this run: a stored one may be older than the work."""
         if not (self.listed and entry.layout == "moodle"):
             return None
-        person = entry.person(self.roster)
-        return moodle.most_lenient([person] if person else entry.team(self.roster))
+        return moodle.most_lenient(entry.worksheet_rows(self.roster))
 
     def _recall_identities(self, owners: list[Entry]) -> None:
         """Whose work a number is has to be said only once. Moodle's numbers do not last."""

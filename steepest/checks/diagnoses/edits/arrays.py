@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from steepest.checks.diagnoses.edits.common import SIGNS, Edits, is_number, is_value
+from steepest.checks.diagnoses.edits.common import SIGNS, Edits, applied, is_number, is_value
 from steepest.checks.diagnoses.source import Edit, Source, last_name
 
 WITH_AXIS = {
@@ -118,25 +118,16 @@ def reductions(source: Source, node: Any) -> Edits:
         left, sign, lead = node.left, SIGNS.get(type(node.op)), ""
         if sign == "*" and isinstance(left, ast.BinOp) and isinstance(left.op, ast.Mult):
             lead, left = f"({source.text(left.left)}) * ", left.right
-        (name, one), (other_name, other) = _reduced(source, left), _reduced(source, node.right)
+        name, one = applied(source, left, WITH_AXIS)
+        other_name, other = applied(source, node.right, WITH_AXIS)
         if name and name == other_name:
             whole = f"({source.text(one)}) {sign} ({source.text(other)})"
             yield source.swap(node, f"{lead}{name}({whole})")
-    name, inner = _reduced(source, node)
+    name, inner = applied(source, node, WITH_AXIS)
     # To split a sum of terms would only hide a slip in their shapes.
     if name and isinstance(inner, ast.BinOp) and isinstance(inner.op, ast.Mult | ast.Div):
         sides = (f"{name}({source.text(side)})" for side in (inner.left, inner.right))
         yield source.swap(node, SIGNS[type(inner.op)].join(sides))
-
-
-def _reduced(source: Source, node: Any) -> tuple[str, Any]:
-    """The function and the array, of `np.mean(a)` or `a.mean()`."""
-    match node:
-        case ast.Call(function, [array], []) if last_name(function) in WITH_AXIS:
-            return source.text(function), array
-        case ast.Call(ast.Attribute(array, name), [], []) if name in WITH_AXIS:
-            return f"np.{name}", array
-    return "", None
 
 
 def slices(source: Source, node: Any) -> Edits:

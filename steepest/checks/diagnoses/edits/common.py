@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from steepest.checks.diagnoses.source import Edit, Source
+from steepest.checks.diagnoses.source import Edit, Source, last_name
 
 Edits = Iterator[Edit]
 
@@ -28,3 +28,13 @@ def is_value(source: Source, node: Any) -> bool:
 
 def is_number(node: Any) -> bool:
     return isinstance(node, ast.Constant) and type(node.value) in (int, float)
+
+
+def applied(source: Source, node: Any, functions: set[str]) -> tuple[str, Any]:
+    """The function and the array, of `np.mean(a)` or `a.mean()`, if it is one of ``functions``."""
+    match node:
+        case ast.Call(function, [array], []) if last_name(function) in functions:
+            return source.text(function), array
+        case ast.Call(ast.Attribute(array, name), [], []) if name in functions:
+            return f"np.{name}", array
+    return "", None

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from steepest.checks.diagnoses.edits.common import SIGNS, Edits, is_number, is_value
+from steepest.checks.diagnoses.edits.common import SIGNS, Edits, applied, is_number, is_value
 from steepest.checks.diagnoses.source import Edit, Source, last_name
 
 # Functions and attributes that are taken for one another.
@@ -230,20 +230,10 @@ def exchanges(source: Source, node: Any) -> Edits:
 
 def nestings(source: Source, node: Any) -> Edits:
     """Two functions that are applied in the wrong order, as in `abs(max(a))`."""
-    outer, middle = _applied(source, node)
-    inner, array = _applied(source, middle)
+    outer, middle = applied(source, node, NESTED)
+    inner, array = applied(source, middle, NESTED)
     if outer and inner and outer != inner:
         yield source.swap(node, f"{inner}({outer}({source.text(array)}))")
-
-
-def _applied(source: Source, node: Any) -> tuple[str, Any]:
-    """The function and the array, of `np.max(a)` or `a.max()`."""
-    match node:
-        case ast.Call(function, [array], []) if last_name(function) in NESTED:
-            return source.text(function), array
-        case ast.Call(ast.Attribute(array, name), [], []) if name in NESTED:
-            return f"np.{name}", array
-    return "", None
 
 
 def inner_terms(source: Source, node: Any) -> Edits:
